@@ -14,6 +14,7 @@ ROWS = [
     {"base"},
     {"machine", "loader"},
     {"control"},
+    {"diagnose"},
     {"bootstrap"},
     {"datatype"},
     {"transport"},
@@ -27,14 +28,13 @@ ROWS = [
     {"mpi", "shmem"},
     {"fortran", "cxx"},
     {"launch"},
-    {"diagnose"},
     {"cli"},
 ]
 ROW_OF = {layer: number for number, row in enumerate(ROWS) for layer in row}
 
-# These run in the launcher, which holds none of the library's core.
-OUTSIDE_THE_CORE = {"launch", "diagnose"}
-SHARED_WITH_THE_CORE = {"base", "machine", "loader", "control"}
+# The launcher holds none of the library's core.
+OUTSIDE_THE_CORE = {"launch"}
+SHARED_WITH_THE_CORE = {"base", "machine", "loader", "control", "diagnose"}
 
 # The core serves several binary interfaces, so it must not see any one's header.
 MAY_SEE_MPI_H = {"mpi", "shmem", "fortran", "cxx"}

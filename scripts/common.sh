@@ -2,7 +2,7 @@
 # What the scripts in this folder share. They run from the project's root.
 
 readonly BUILD_PACKAGES=(g++ gfortran make cmake ninja-build python3 pkgconf libfmt-dev libhwloc-dev
-  libsodium-dev libfabric-dev libpmix-dev)
+  libsodium-dev libfabric-dev libpmix-dev libdw-dev)
 readonly TEST_PACKAGES=(libgtest-dev python3-pytest spin meson autoconf
   libmpich-dev libopenmpi-dev
   iproute2 openssh-client openssh-server

@@ -1,5 +1,5 @@
-foreach(layer base loader machine control bootstrap datatype transport progress group p2p coll world rma io
-              runtime launch mpi cxx shmem cli)
+foreach(layer base loader machine control diagnose bootstrap datatype transport progress group p2p coll
+              world rma io runtime launch mpi cxx shmem cli)
   add_subdirectory(${layer})
 endforeach()
 if(WEFT_FORTRAN)
@@ -8,7 +8,7 @@ endif()
 
 # These are long, and tests spend little time in them. Unoptimised, they build in half the time.
 if(WEFT_SANITIZE)
-  foreach(target mpi_abi weft_bootstrap weft_control weft_launch weft_shmem)
+  foreach(target mpi_abi weft_bootstrap weft_control weft_diagnose weft_launch weft_shmem)
     target_compile_options(${target} PRIVATE -O0)
   endforeach()
 endif()

@@ -123,14 +123,30 @@ std::size_t ElfFile::static_tls_bytes() const {
   return fixed ? segment->p_memsz + segment->p_align : 0;
 }
 
-std::string_view ElfFile::constants() const {
+std::string_view ElfFile::section(std::string_view name) const {
   if (!is_valid() || header_->e_shstrndx >= sections_.size()) return {};
   for (const Elf64_Shdr& section : sections_) {
-    if (text_at(&sections_[header_->e_shstrndx], section.sh_name) != ".rodata") continue;
+    if (text_at(&sections_[header_->e_shstrndx], section.sh_name) != name) continue;
+    if (section.sh_type == SHT_NOBITS) break;
     const std::span<const char> bytes = contents<char>(&section);
     return {bytes.data(), bytes.size()};
   }
   return {};
+}
+
+std::string_view ElfFile::function_at(std::uint64_t address) const {
+  const Elf64_Shdr* table = find_section(SHT_SYMTAB);
+  if (table == nullptr) table = find_section(SHT_DYNSYM);
+  if (table == nullptr || table->sh_link >= sections_.size()) return {};
+  // Of a function's names, the last in the alphabet is the one that people know: raise and not
+  // gsignal or __GI_raise, PMPI_Get_address and not PMPI_Address.
+  std::string_view best;
+  for (const Elf64_Sym& symbol : contents<Elf64_Sym>(table)) {
+    if (ELF64_ST_TYPE(symbol.st_info) == STT_FUNC && address - symbol.st_value < symbol.st_size) {
+      best = std::max(best, text_at(&sections_[table->sh_link], symbol.st_name));
+    }
+  }
+  return best;
 }
 
 }  // namespace weft::loader

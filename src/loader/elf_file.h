@@ -35,7 +35,12 @@ class ElfFile {
   [[nodiscard]] std::size_t static_tls_bytes() const;
 
   // Its strings and other constants.
-  [[nodiscard]] std::string_view constants() const;
+  [[nodiscard]] std::string_view constants() const { return section(".rodata"); }
+  // Empty if the file holds no bytes under that name.
+  [[nodiscard]] std::string_view section(std::string_view name) const;
+
+  // The symbol of the function whose code is at that address, or nothing.
+  [[nodiscard]] std::string_view function_at(std::uint64_t address) const;
 
  private:
   // Empty unless all of it lies in the file.

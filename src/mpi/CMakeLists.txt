@@ -1,7 +1,7 @@
 # The core, shared by every binary interface. It exports its C++ names under one private version
 # that changes with the release, so a face from another release cannot load against it.
-set(core_layers base machine control bootstrap datatype transport progress group p2p coll world rma io
-                runtime)
+set(core_layers base loader machine control diagnose bootstrap datatype transport progress group p2p
+                coll world rma io runtime)
 list(TRANSFORM core_layers PREPEND weft_)
 
 string(MAKE_C_IDENTIFIER "WEFT_PRIVATE_${PROJECT_VERSION}" private_version)
@@ -29,6 +29,8 @@ function(add_calls target api own exports)
   list(FILTER foreign EXCLUDE REGEX "/src/mpi/abi/(${own})/")
   list(REMOVE_ITEM sources ${foreign})
   target_link_libraries(${target} PRIVATE weft PUBLIC ${api})
+  # Reports find a call's name on the stack, so its function must keep its frame.
+  target_compile_options(${target} PRIVATE -fno-optimize-sibling-calls)
   # The version script hides the rest. -fvisibility=hidden would hide the PMPI_ names too, since in
   # g++ a C function that is defined in a namespace does not take its visibility from mpi.h.
   set(exports ${CMAKE_CURRENT_SOURCE_DIR}/${exports})

@@ -17,6 +17,7 @@ def faults(path, line):
         ("src/base/a.h", '// #include "coll/b.h"'),
         ("src/transport/shm/a.h", '#include "datatype/b.h"'),
         ("src/launch/a.h", '#include "control/b.h"'),
+        ("src/launch/a.h", '#include "diagnose/b.h"'),
         ("src/cli/mpirun/a.cpp", '#include "launch/b.h"'),
         ("src/mpi/a.cpp", "#include <mpi.h>"),
         ("src/fortran/a.cpp", '#include "mpi/b.h"'),
