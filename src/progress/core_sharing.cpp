@@ -18,8 +18,34 @@ constexpr int kSlowWeight = 4;
 constexpr int kCertain = 4 * kSlowWeight;
 // Finding out whether the busy process is still there costs a slice, so it is done this rarely.
 constexpr std::int64_t kLongestPauseNs = 200'000'000;
+// Longer than an interrupt, or a poll of several sockets.
+constexpr std::int64_t kLostTurnNs = 30'000;
+// Daemons take less than a tenth of a period, and one long turn counts only as a slice.
+constexpr std::int64_t kPeriodNs = 20'000'000;
+constexpr std::int64_t kContestedLossNs = 2 * kSliceNs;
+// About what a sleep and a wake-up cost.
+constexpr std::int64_t kContestedPatienceUs = 20;
 
 }  // namespace
+
+std::int64_t CoreSharing::patience_us(std::int64_t now_ns, std::int64_t limit_us) const {
+  const bool is_contested = now_ns < contested_until_ns_.load(std::memory_order_relaxed);
+  return is_contested ? std::min(limit_us, kContestedPatienceUs) : limit_us;
+}
+
+void CoreSharing::note_turn(std::int64_t start_ns, std::int64_t end_ns) {
+  // The ranks of a crowded host are one group, whose yields work, and rightly take long.
+  if (end_ns - start_ns < kLostTurnNs || crowded_) return;
+  std::int64_t lost_ns = std::min(end_ns - start_ns, kSliceNs);
+  if (start_ns < period_end_ns_.load(std::memory_order_relaxed)) {
+    lost_ns += lost_ns_.load(std::memory_order_relaxed);
+  } else {
+    period_end_ns_.store(start_ns + kPeriodNs, std::memory_order_relaxed);
+  }
+  lost_ns_.store(lost_ns, std::memory_order_relaxed);
+  if (lost_ns >= kContestedLossNs)
+    contested_until_ns_.store(end_ns + kLongestPauseNs, std::memory_order_relaxed);
+}
 
 void CoreSharing::yield(std::int64_t now_ns) {
   sched_yield();

@@ -6,6 +6,10 @@
 //                                                 back when it is woken, a yielder only much later
 //
 // Other jobs, or this rank's own threads, may share the core though the job looks uncrowded.
+//
+// A yield does not reach processes in another scheduling group, such as another container or login.
+// Those show only by taking the core now and then. The rank then sleeps early, since it may be one
+// of them that it waits for.
 #pragma once
 
 #include <atomic>
@@ -25,7 +29,12 @@ class CoreSharing {
     return now_ns >= next_yield_ns_.load(std::memory_order_relaxed);
   }
 
+  // How long to poll before sleeping, given the user's limit.
+  [[nodiscard]] std::int64_t patience_us(std::int64_t now_ns, std::int64_t limit_us) const;
+
   void yield(std::int64_t now_ns);
+  // A yield and a poll that found nothing took this long.
+  void note_turn(std::int64_t start_ns, std::int64_t end_ns);
   void note_yield(std::int64_t start_ns, std::int64_t end_ns);
 
  private:
@@ -34,6 +43,9 @@ class CoreSharing {
   std::atomic<int> suspicion_{0};
   std::atomic<std::int64_t> next_yield_ns_{0};
   std::atomic<std::int64_t> pause_ns_{0};
+  std::atomic<std::int64_t> contested_until_ns_{0};
+  std::atomic<std::int64_t> lost_ns_{0};  // to others, in the period that ends next
+  std::atomic<std::int64_t> period_end_ns_{0};
 };
 
 }  // namespace weft::progress

@@ -1,5 +1,6 @@
 #include "progress/engine.h"
 
+#include <bit>
 #include <ctime>
 #include <utility>
 
@@ -10,14 +11,18 @@
 namespace weft::progress {
 namespace {
 
-// About 20 us: by then a yield, which takes 0.3 us when nothing else can run, delays little.
+// By then a yield, which takes 0.3 us when nothing else can run, delays little.
+constexpr std::int64_t kSpinNs = 20'000;
+// As many polls of shared memory take about that long.
 constexpr int kSpinSteps = 512;
+// A reply through shared memory comes before the first look at the clock.
+constexpr int kStepsBeforeClock = 8;
 constexpr int kTestsPerSlowYield = 32;
 // Far longer than a store stays in a store buffer. See transport/bell.h.
 constexpr std::int64_t kNapNs = 1'000'000;
 constexpr std::int64_t kSecondNs = 1'000'000'000;
 constexpr int kSecondsBeforeReport = 10;
-// While the program itself polls, the progress thread looks in this often.
+// While the program itself polls, a background thread looks in this often.
 constexpr long kStandBackNs = 250'000;
 constexpr std::uint32_t kTurnsOfPolling = 16;
 
@@ -68,7 +73,7 @@ void Engine::Waiter::step() {
   if (reason_.background) [[unlikely]] {
     if (!engine_.had_background_.load(std::memory_order_relaxed)) engine_.had_background_ = true;
     for (Lane* lane : engine_.lanes_) moved |= lane->poll_in_background();
-  } else if (spinning && !others_moved_ && !near_.others_are_due()) {
+  } else if (!near_.others_are_due() && spinning && !others_moved_) {
     moved = near_.poll();
   } else {
     moved = others_moved_ = engine_.poll(phase_ >= Phase::kArmed);
@@ -77,16 +82,28 @@ void Engine::Waiter::step() {
   if (moved) {
     phase_ = Phase::kSpinning;
     idle_steps_ = 0;
-  } else if (reason_.background && engine_.settings_.progress_thread != 0) {
-    if (!stands_back()) idle();
-  } else if (spinning && ++idle_steps_ < kSpinSteps) {
+    yielded_at_ns_ = 0;
+  } else if (spinning && spins_on()) {
     cpu_relax();
-  } else {
+  } else if (!reason_.background || !stands_back()) {
     idle();
   }
 }
 
-// Asleep on the bell, the progress thread would be woken for each message that the program is there
+// A poll of sockets takes a hundred times as long as one of memory. Were spins only counted, they
+// would last a time slice, and ranks on one core would take each other for busy processes.
+bool Engine::Waiter::spins_on() {
+  if (reason_.background && engine_.settings_.progress_thread != 0) return false;
+  if (++idle_steps_ >= kSpinSteps) return false;
+  if (idle_steps_ < kStepsBeforeClock || !std::has_single_bit(unsigned(idle_steps_))) return true;
+  const std::int64_t now_ns = monotonic_ns();
+  if (idle_steps_ == kStepsBeforeClock) idle_since_ns_ = now_ns;
+  if (now_ns - idle_since_ns_ < kSpinNs) return true;
+  idle_steps_ = kSpinSteps;
+  return false;
+}
+
+// Asleep on the bell, a background thread would be woken for each message that the program is there
 // to take itself, at the cost of a system call to the sender and of the core to the program.
 bool Engine::Waiter::stands_back() {
   if (phase_ >= Phase::kArmed) return false;
@@ -103,10 +120,13 @@ void Engine::Waiter::idle() {
   const std::int64_t now_ns = monotonic_ns();
   if (phase_ == Phase::kSpinning) idle_since_ns_ = now_ns;
   phase_ = Phase::kYielding;
+  CoreSharing& core = engine_.core_;
+  if (yielded_at_ns_ != 0) core.note_turn(std::exchange(yielded_at_ns_, 0), now_ns);
   // A background thread shares its core with the program's, which is usually computing.
-  if (!reason_.background && (now_ns - idle_since_ns_) / 1000 < engine_.settings_.spin_us &&
-      engine_.core_.worth_yielding(now_ns)) {
-    return engine_.core_.yield(now_ns);
+  if (!reason_.background && core.worth_yielding(now_ns) &&
+      (now_ns - idle_since_ns_) / 1000 < core.patience_us(now_ns, engine_.settings_.spin_us)) {
+    yielded_at_ns_ = now_ns;
+    return core.yield(now_ns);
   }
   ticket_ = engine_.bell().arm();
   phase_ = Phase::kArmed;

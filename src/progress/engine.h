@@ -105,6 +105,7 @@ class Engine {
    private:
     enum class Phase : std::uint8_t { kSpinning, kYielding, kArmed, kNapped };
 
+    bool spins_on();
     bool stands_back();
     void idle();
     void sleep();
@@ -118,6 +119,7 @@ class Engine {
     std::uint32_t ticket_ = 0;
     std::uint32_t turns_seen_ = 0;
     std::int64_t idle_since_ns_ = 0;
+    std::int64_t yielded_at_ns_ = 0;  // if the last step did
     std::int64_t asleep_ns_ = 0;
   };
 

@@ -35,6 +35,7 @@ struct WindowSpec {
   std::int64_t alignment = 1;   // of what is allocated; a power of two
   bool may_be_apart = false;    // kShared's parts need not follow one another
   bool single_atomics = false;  // every accumulate is of one element of a predefined type
+  bool is_target = true;        // false promises that no rank accesses or locks this one
 };
 
 class Memory {

@@ -13,7 +13,7 @@ using messages::Order;
 Window::Window(group::Comm& parent, Resources& resources, const WindowSpec& spec)
     : size_(parent.size()), memory_(parent, resources.heap, spec), comm_(world::duplicate(parent)) {
   if (!memory_.uses_messages()) return;
-  messages_ = std::make_unique<MessageRoute>(comm_, memory_);
+  messages_ = std::make_unique<MessageRoute>(comm_, memory_, spec.is_target);
   if (spec.flavor != Flavor::kDynamic)
     messages_->native.emplace(comm_, memory_, spec.single_atomics);
   const Settings& settings = comm_.engine().settings();

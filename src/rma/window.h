@@ -131,10 +131,13 @@ class Window {
   static constexpr int kEveryRank = messages::Origin::kEveryRank;
 
   struct MessageRoute {
-    MessageRoute(const group::Comm& comm, Memory& memory)
-        : use(comm.engine().service_thread()), origin(comm), server(comm, memory) {}
+    MessageRoute(const group::Comm& comm, Memory& memory, bool is_target)
+        : use(is_target ? std::make_unique<Use>(comm.engine().service_thread()) : nullptr),
+          origin(comm),
+          server(comm, memory) {}
 
-    progress::ServiceThread::Use use;
+    using Use = progress::ServiceThread::Use;
+    std::unique_ptr<Use> use;
     messages::Origin origin;
     messages::Server server;
     std::optional<Native> native;

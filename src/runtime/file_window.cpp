@@ -16,7 +16,8 @@ class FileWindow final : public io::SharedState {
       : window_(comm, rma_resources(),
                 {.flavor = rma::Flavor::kAllocate,
                  .size_bytes = comm.rank() == 0 ? kPointerBytes : 0,
-                 .alignment = kPointerBytes}) {}
+                 .alignment = kPointerBytes,
+                 .is_target = comm.rank() == 0}) {}
 
   void close() override { window_.close(); }
 

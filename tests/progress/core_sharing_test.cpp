@@ -54,5 +54,25 @@ TEST(CoreSharing, KeepsYieldingWhileMostYieldsAreQuick) {
   }
 }
 
+TEST(CoreSharing, SleepsEarlyWhileOthersTakeTheCoreThoughYieldsReturnAtOnce) {
+  CoreSharing core(false);
+  std::int64_t now = 1000 * kMillisecond;
+  for (int turn = 0; turn < 20; ++turn, now += kMillisecond / 2) {
+    EXPECT_EQ(core.patience_us(now, 2000), 2000);
+    core.note_turn(now, now + kMillisecond / 10);
+  }
+  EXPECT_EQ(core.patience_us(now, 2000), 20);
+  EXPECT_EQ(core.patience_us(now, 0), 0);
+  EXPECT_EQ(core.patience_us(now + 200 * kMillisecond, 2000), 2000);
+}
+
+TEST(CoreSharing, KeepsItsPatienceWhenADaemonRunsNowAndThen) {
+  CoreSharing core(false);
+  for (std::int64_t now = 0; now < 1000 * kMillisecond; now += 50 * kMillisecond) {
+    core.note_turn(now, now + 10 * kMillisecond);
+    EXPECT_EQ(core.patience_us(now + 10 * kMillisecond, 2000), 2000);
+  }
+}
+
 }  // namespace
 }  // namespace weft::progress
