@@ -1,6 +1,7 @@
 #include "progress/core_sharing.h"
 
 #include <sched.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 
@@ -18,11 +19,11 @@ constexpr int kSlowWeight = 4;
 constexpr int kCertain = 4 * kSlowWeight;
 // Finding out whether the busy process is still there costs a slice, so it is done this rarely.
 constexpr std::int64_t kLongestPauseNs = 200'000'000;
-// Longer than an interrupt, or a poll of several sockets.
-constexpr std::int64_t kLostTurnNs = 30'000;
-// Daemons take less than a tenth of a period, and one long turn counts only as a slice.
+// Longer than a poll of several sockets.
+constexpr std::int64_t kLongTurnNs = 15'000;
+// A rival gets the core once in a slice or two; daemons and the kernel's threads far less often.
 constexpr std::int64_t kPeriodNs = 20'000'000;
-constexpr std::int64_t kContestedLossNs = 2 * kSliceNs;
+constexpr int kContestedTurns = 4;
 // About what a sleep and a wake-up cost.
 constexpr std::int64_t kContestedPatienceUs = 20;
 
@@ -35,16 +36,24 @@ std::int64_t CoreSharing::patience_us(std::int64_t now_ns, std::int64_t limit_us
 
 void CoreSharing::note_turn(std::int64_t start_ns, std::int64_t end_ns) {
   // The ranks of a crowded host are one group, whose yields work, and rightly take long.
-  if (end_ns - start_ns < kLostTurnNs || crowded_) return;
-  std::int64_t lost_ns = std::min(end_ns - start_ns, kSliceNs);
-  if (start_ns < period_end_ns_.load(std::memory_order_relaxed)) {
-    lost_ns += lost_ns_.load(std::memory_order_relaxed);
+  if (end_ns - start_ns < kLongTurnNs || crowded_) return;
+  // An interrupt or a hypervisor makes a turn long too, but sleeping would not help those.
+  rusage usage{};
+  getrusage(RUSAGE_THREAD, &usage);
+  if (switches_seen_.exchange(usage.ru_nivcsw, std::memory_order_relaxed) != usage.ru_nivcsw)
+    note_lost_turn(end_ns);
+}
+
+void CoreSharing::note_lost_turn(std::int64_t now_ns) {
+  int lost_turns = 1;
+  if (now_ns < period_end_ns_.load(std::memory_order_relaxed)) {
+    lost_turns += lost_turns_.load(std::memory_order_relaxed);
   } else {
-    period_end_ns_.store(start_ns + kPeriodNs, std::memory_order_relaxed);
+    period_end_ns_.store(now_ns + kPeriodNs, std::memory_order_relaxed);
   }
-  lost_ns_.store(lost_ns, std::memory_order_relaxed);
-  if (lost_ns >= kContestedLossNs)
-    contested_until_ns_.store(end_ns + kLongestPauseNs, std::memory_order_relaxed);
+  lost_turns_.store(lost_turns, std::memory_order_relaxed);
+  if (lost_turns >= kContestedTurns)
+    contested_until_ns_.store(now_ns + kLongestPauseNs, std::memory_order_relaxed);
 }
 
 void CoreSharing::yield(std::int64_t now_ns) {

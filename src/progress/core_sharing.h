@@ -35,6 +35,7 @@ class CoreSharing {
   void yield(std::int64_t now_ns);
   // A yield and a poll that found nothing took this long.
   void note_turn(std::int64_t start_ns, std::int64_t end_ns);
+  void note_lost_turn(std::int64_t now_ns);
   void note_yield(std::int64_t start_ns, std::int64_t end_ns);
 
  private:
@@ -44,7 +45,8 @@ class CoreSharing {
   std::atomic<std::int64_t> next_yield_ns_{0};
   std::atomic<std::int64_t> pause_ns_{0};
   std::atomic<std::int64_t> contested_until_ns_{0};
-  std::atomic<std::int64_t> lost_ns_{0};  // to others, in the period that ends next
+  std::atomic<long> switches_seen_{0};
+  std::atomic<int> lost_turns_{0};  // in the period that ends next
   std::atomic<std::int64_t> period_end_ns_{0};
 };
 

@@ -57,9 +57,9 @@ TEST(CoreSharing, KeepsYieldingWhileMostYieldsAreQuick) {
 TEST(CoreSharing, SleepsEarlyWhileOthersTakeTheCoreThoughYieldsReturnAtOnce) {
   CoreSharing core(false);
   std::int64_t now = 1000 * kMillisecond;
-  for (int turn = 0; turn < 20; ++turn, now += kMillisecond / 2) {
+  for (int turn = 0; turn < 4; ++turn, now += 3 * kMillisecond) {
     EXPECT_EQ(core.patience_us(now, 2000), 2000);
-    core.note_turn(now, now + kMillisecond / 10);
+    core.note_lost_turn(now);
   }
   EXPECT_EQ(core.patience_us(now, 2000), 20);
   EXPECT_EQ(core.patience_us(now, 0), 0);
@@ -68,9 +68,9 @@ TEST(CoreSharing, SleepsEarlyWhileOthersTakeTheCoreThoughYieldsReturnAtOnce) {
 
 TEST(CoreSharing, KeepsItsPatienceWhenADaemonRunsNowAndThen) {
   CoreSharing core(false);
-  for (std::int64_t now = 0; now < 1000 * kMillisecond; now += 50 * kMillisecond) {
-    core.note_turn(now, now + 10 * kMillisecond);
-    EXPECT_EQ(core.patience_us(now + 10 * kMillisecond, 2000), 2000);
+  for (std::int64_t now = 0; now < 1000 * kMillisecond; now += 10 * kMillisecond) {
+    core.note_lost_turn(now);
+    EXPECT_EQ(core.patience_us(now, 2000), 2000);
   }
 }
 
