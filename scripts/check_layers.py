@@ -23,7 +23,7 @@ ROWS = [
     {"p2p"},
     {"coll"},
     {"world"},
-    {"rma", "io"},
+    {"rma", "io", "profile"},
     {"runtime"},
     {"mpi", "shmem"},
     {"fortran", "cxx"},

@@ -1,7 +1,7 @@
 # The core, shared by every binary interface. It exports its C++ names under one private version
 # that changes with the release, so a face from another release cannot load against it.
 set(core_layers base loader machine control diagnose bootstrap datatype transport progress group p2p
-                coll world rma io runtime)
+                coll world rma io profile runtime)
 list(TRANSFORM core_layers PREPEND weft_)
 
 string(MAKE_C_IDENTIFIER "WEFT_PRIVATE_${PROJECT_VERSION}" private_version)
@@ -18,6 +18,11 @@ target_link_options(weft PRIVATE LINKER:--version-script=${CMAKE_CURRENT_BINARY_
 set_target_properties(weft PROPERTIES LINKER_LANGUAGE CXX)
 weft_embed_cxx_runtime(weft)
 
+# The entry points name their targets in assembly, which link-time optimisation cannot see. The rest
+# of that file runs only under --profile and --check.
+set_source_files_properties(${weft_entry_folder}/entries.cpp PROPERTIES GENERATED ON
+                            COMPILE_OPTIONS "-fno-lto;$<$<CONFIG:Release>:-Og>")
+
 # Compiles the calls against the mpi.h of the target `api`. Of the folders in abi/, it takes those
 # that the expression `own` names.
 function(add_calls target api own exports)
@@ -28,6 +33,8 @@ function(add_calls target api own exports)
   list(FILTER foreign INCLUDE REGEX "/src/mpi/abi/[^/]+/")
   list(FILTER foreign EXCLUDE REGEX "/src/mpi/abi/(${own})/")
   list(REMOVE_ITEM sources ${foreign})
+  list(APPEND sources ${weft_entry_folder}/entries.cpp)
+  target_include_directories(${target} PRIVATE ${weft_entry_folder})
   target_link_libraries(${target} PRIVATE weft PUBLIC ${api})
   # Reports find a call's name on the stack, so its function must keep its frame.
   target_compile_options(${target} PRIVATE -fno-optimize-sibling-calls)

@@ -18,6 +18,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "body_names.h"
 #include "datatype/basic.h"
 #include "datatype/op.h"
 

@@ -15,7 +15,8 @@ CORE = BUILD / "lib/libweft.so"
 def calls_exported():
     """The rest is what the Fortran library needs."""
     symbols = coverage.exports(INTERFACE)
-    return {name: s for name, s in symbols.items() if not name.startswith("weft_fortran_")}
+    private = ("weft_fortran_", "weft_body_")
+    return {name: s for name, s in symbols.items() if not name.startswith(private)}
 
 
 def test_the_interface_exports_only_calls_of_the_table():

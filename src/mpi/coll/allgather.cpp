@@ -40,14 +40,12 @@ int allgatherv_body(const char* call, const void* sendbuf, MPI_Count sendcount,
 
 }  // namespace
 
-#pragma weak MPI_Allgather = PMPI_Allgather
 extern "C" int PMPI_Allgather(const void* sendbuf, int sendcount, MPI_Datatype sendtype,
                               void* recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm) {
   return allgather_body("MPI_Allgather", sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype,
                         comm);
 }
 
-#pragma weak MPI_Allgather_c = PMPI_Allgather_c
 extern "C" int PMPI_Allgather_c(const void* sendbuf, MPI_Count sendcount, MPI_Datatype sendtype,
                                 void* recvbuf, MPI_Count recvcount, MPI_Datatype recvtype,
                                 MPI_Comm comm) {
@@ -55,7 +53,6 @@ extern "C" int PMPI_Allgather_c(const void* sendbuf, MPI_Count sendcount, MPI_Da
                         recvtype, comm);
 }
 
-#pragma weak MPI_Iallgather = PMPI_Iallgather
 extern "C" int PMPI_Iallgather(const void* sendbuf, int sendcount, MPI_Datatype sendtype,
                                void* recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm,
                                MPI_Request* request) {
@@ -63,7 +60,6 @@ extern "C" int PMPI_Iallgather(const void* sendbuf, int sendcount, MPI_Datatype 
                         recvtype, comm, request);
 }
 
-#pragma weak MPI_Iallgather_c = PMPI_Iallgather_c
 extern "C" int PMPI_Iallgather_c(const void* sendbuf, MPI_Count sendcount, MPI_Datatype sendtype,
                                  void* recvbuf, MPI_Count recvcount, MPI_Datatype recvtype,
                                  MPI_Comm comm, MPI_Request* request) {
@@ -71,7 +67,6 @@ extern "C" int PMPI_Iallgather_c(const void* sendbuf, MPI_Count sendcount, MPI_D
                         recvtype, comm, request);
 }
 
-#pragma weak MPI_Allgather_init = PMPI_Allgather_init
 extern "C" int PMPI_Allgather_init(const void* sendbuf, int sendcount, MPI_Datatype sendtype,
                                    void* recvbuf, int recvcount, MPI_Datatype recvtype,
                                    MPI_Comm comm, MPI_Info info, MPI_Request* request) {
@@ -79,7 +74,6 @@ extern "C" int PMPI_Allgather_init(const void* sendbuf, int sendcount, MPI_Datat
                         recvtype, comm, info, request);
 }
 
-#pragma weak MPI_Allgather_init_c = PMPI_Allgather_init_c
 extern "C" int PMPI_Allgather_init_c(const void* sendbuf, MPI_Count sendcount,
                                      MPI_Datatype sendtype, void* recvbuf, MPI_Count recvcount,
                                      MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info,
@@ -88,7 +82,6 @@ extern "C" int PMPI_Allgather_init_c(const void* sendbuf, MPI_Count sendcount,
                         recvtype, comm, info, request);
 }
 
-#pragma weak MPI_Allgatherv = PMPI_Allgatherv
 extern "C" int PMPI_Allgatherv(const void* sendbuf, int sendcount, MPI_Datatype sendtype,
                                void* recvbuf, const int recvcounts[], const int displs[],
                                MPI_Datatype recvtype, MPI_Comm comm) {
@@ -96,7 +89,6 @@ extern "C" int PMPI_Allgatherv(const void* sendbuf, int sendcount, MPI_Datatype 
                          displs, recvtype, comm);
 }
 
-#pragma weak MPI_Allgatherv_c = PMPI_Allgatherv_c
 extern "C" int PMPI_Allgatherv_c(const void* sendbuf, MPI_Count sendcount, MPI_Datatype sendtype,
                                  void* recvbuf, const MPI_Count recvcounts[],
                                  const MPI_Aint displs[], MPI_Datatype recvtype, MPI_Comm comm) {
@@ -104,7 +96,6 @@ extern "C" int PMPI_Allgatherv_c(const void* sendbuf, MPI_Count sendcount, MPI_D
                          displs, recvtype, comm);
 }
 
-#pragma weak MPI_Iallgatherv = PMPI_Iallgatherv
 extern "C" int PMPI_Iallgatherv(const void* sendbuf, int sendcount, MPI_Datatype sendtype,
                                 void* recvbuf, const int recvcounts[], const int displs[],
                                 MPI_Datatype recvtype, MPI_Comm comm, MPI_Request* request) {
@@ -112,7 +103,6 @@ extern "C" int PMPI_Iallgatherv(const void* sendbuf, int sendcount, MPI_Datatype
                          displs, recvtype, comm, request);
 }
 
-#pragma weak MPI_Iallgatherv_c = PMPI_Iallgatherv_c
 extern "C" int PMPI_Iallgatherv_c(const void* sendbuf, MPI_Count sendcount, MPI_Datatype sendtype,
                                   void* recvbuf, const MPI_Count recvcounts[],
                                   const MPI_Aint displs[], MPI_Datatype recvtype, MPI_Comm comm,
@@ -121,7 +111,6 @@ extern "C" int PMPI_Iallgatherv_c(const void* sendbuf, MPI_Count sendcount, MPI_
                          displs, recvtype, comm, request);
 }
 
-#pragma weak MPI_Allgatherv_init = PMPI_Allgatherv_init
 extern "C" int PMPI_Allgatherv_init(const void* sendbuf, int sendcount, MPI_Datatype sendtype,
                                     void* recvbuf, const int recvcounts[], const int displs[],
                                     MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info,
@@ -130,7 +119,6 @@ extern "C" int PMPI_Allgatherv_init(const void* sendbuf, int sendcount, MPI_Data
                          displs, recvtype, comm, info, request);
 }
 
-#pragma weak MPI_Allgatherv_init_c = PMPI_Allgatherv_init_c
 extern "C" int PMPI_Allgatherv_init_c(const void* sendbuf, MPI_Count sendcount,
                                       MPI_Datatype sendtype, void* recvbuf,
                                       const MPI_Count recvcounts[], const MPI_Aint displs[],

@@ -54,14 +54,12 @@ int alltoallv_body(const char* call, const void* sendbuf, Integers sendcounts, I
 
 }  // namespace
 
-#pragma weak MPI_Alltoall = PMPI_Alltoall
 extern "C" int PMPI_Alltoall(const void* sendbuf, int sendcount, MPI_Datatype sendtype,
                              void* recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm) {
   return alltoall_body("MPI_Alltoall", sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype,
                        comm);
 }
 
-#pragma weak MPI_Alltoall_c = PMPI_Alltoall_c
 extern "C" int PMPI_Alltoall_c(const void* sendbuf, MPI_Count sendcount, MPI_Datatype sendtype,
                                void* recvbuf, MPI_Count recvcount, MPI_Datatype recvtype,
                                MPI_Comm comm) {
@@ -69,7 +67,6 @@ extern "C" int PMPI_Alltoall_c(const void* sendbuf, MPI_Count sendcount, MPI_Dat
                        comm);
 }
 
-#pragma weak MPI_Ialltoall = PMPI_Ialltoall
 extern "C" int PMPI_Ialltoall(const void* sendbuf, int sendcount, MPI_Datatype sendtype,
                               void* recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm,
                               MPI_Request* request) {
@@ -77,7 +74,6 @@ extern "C" int PMPI_Ialltoall(const void* sendbuf, int sendcount, MPI_Datatype s
                        comm, request);
 }
 
-#pragma weak MPI_Ialltoall_c = PMPI_Ialltoall_c
 extern "C" int PMPI_Ialltoall_c(const void* sendbuf, MPI_Count sendcount, MPI_Datatype sendtype,
                                 void* recvbuf, MPI_Count recvcount, MPI_Datatype recvtype,
                                 MPI_Comm comm, MPI_Request* request) {
@@ -85,7 +81,6 @@ extern "C" int PMPI_Ialltoall_c(const void* sendbuf, MPI_Count sendcount, MPI_Da
                        recvtype, comm, request);
 }
 
-#pragma weak MPI_Alltoall_init = PMPI_Alltoall_init
 extern "C" int PMPI_Alltoall_init(const void* sendbuf, int sendcount, MPI_Datatype sendtype,
                                   void* recvbuf, int recvcount, MPI_Datatype recvtype,
                                   MPI_Comm comm, MPI_Info info, MPI_Request* request) {
@@ -93,7 +88,6 @@ extern "C" int PMPI_Alltoall_init(const void* sendbuf, int sendcount, MPI_Dataty
                        recvtype, comm, info, request);
 }
 
-#pragma weak MPI_Alltoall_init_c = PMPI_Alltoall_init_c
 extern "C" int PMPI_Alltoall_init_c(const void* sendbuf, MPI_Count sendcount, MPI_Datatype sendtype,
                                     void* recvbuf, MPI_Count recvcount, MPI_Datatype recvtype,
                                     MPI_Comm comm, MPI_Info info, MPI_Request* request) {
@@ -101,7 +95,6 @@ extern "C" int PMPI_Alltoall_init_c(const void* sendbuf, MPI_Count sendcount, MP
                        recvtype, comm, info, request);
 }
 
-#pragma weak MPI_Alltoallv = PMPI_Alltoallv
 extern "C" int PMPI_Alltoallv(const void* sendbuf, const int sendcounts[], const int sdispls[],
                               MPI_Datatype sendtype, void* recvbuf, const int recvcounts[],
                               const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm) {
@@ -109,7 +102,6 @@ extern "C" int PMPI_Alltoallv(const void* sendbuf, const int sendcounts[], const
                         recvcounts, rdispls, recvtype, comm);
 }
 
-#pragma weak MPI_Alltoallv_c = PMPI_Alltoallv_c
 extern "C" int PMPI_Alltoallv_c(const void* sendbuf, const MPI_Count sendcounts[],
                                 const MPI_Aint sdispls[], MPI_Datatype sendtype, void* recvbuf,
                                 const MPI_Count recvcounts[], const MPI_Aint rdispls[],
@@ -118,7 +110,6 @@ extern "C" int PMPI_Alltoallv_c(const void* sendbuf, const MPI_Count sendcounts[
                         recvcounts, rdispls, recvtype, comm);
 }
 
-#pragma weak MPI_Ialltoallv = PMPI_Ialltoallv
 extern "C" int PMPI_Ialltoallv(const void* sendbuf, const int sendcounts[], const int sdispls[],
                                MPI_Datatype sendtype, void* recvbuf, const int recvcounts[],
                                const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm,
@@ -127,7 +118,6 @@ extern "C" int PMPI_Ialltoallv(const void* sendbuf, const int sendcounts[], cons
                         recvcounts, rdispls, recvtype, comm, request);
 }
 
-#pragma weak MPI_Ialltoallv_c = PMPI_Ialltoallv_c
 extern "C" int PMPI_Ialltoallv_c(const void* sendbuf, const MPI_Count sendcounts[],
                                  const MPI_Aint sdispls[], MPI_Datatype sendtype, void* recvbuf,
                                  const MPI_Count recvcounts[], const MPI_Aint rdispls[],
@@ -136,7 +126,6 @@ extern "C" int PMPI_Ialltoallv_c(const void* sendbuf, const MPI_Count sendcounts
                         recvcounts, rdispls, recvtype, comm, request);
 }
 
-#pragma weak MPI_Alltoallv_init = PMPI_Alltoallv_init
 extern "C" int PMPI_Alltoallv_init(const void* sendbuf, const int sendcounts[], const int sdispls[],
                                    MPI_Datatype sendtype, void* recvbuf, const int recvcounts[],
                                    const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm,
@@ -145,7 +134,6 @@ extern "C" int PMPI_Alltoallv_init(const void* sendbuf, const int sendcounts[], 
                         recvcounts, rdispls, recvtype, comm, info, request);
 }
 
-#pragma weak MPI_Alltoallv_init_c = PMPI_Alltoallv_init_c
 extern "C" int PMPI_Alltoallv_init_c(const void* sendbuf, const MPI_Count sendcounts[],
                                      const MPI_Aint sdispls[], MPI_Datatype sendtype, void* recvbuf,
                                      const MPI_Count recvcounts[], const MPI_Aint rdispls[],
@@ -155,7 +143,6 @@ extern "C" int PMPI_Alltoallv_init_c(const void* sendbuf, const MPI_Count sendco
                         recvcounts, rdispls, recvtype, comm, info, request);
 }
 
-#pragma weak MPI_Alltoallw = PMPI_Alltoallw
 extern "C" int PMPI_Alltoallw(const void* sendbuf, const int sendcounts[], const int sdispls[],
                               const MPI_Datatype sendtypes[], void* recvbuf, const int recvcounts[],
                               const int rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm) {
@@ -163,7 +150,6 @@ extern "C" int PMPI_Alltoallw(const void* sendbuf, const int sendcounts[], const
                         recvcounts, rdispls, recvtypes, comm);
 }
 
-#pragma weak MPI_Alltoallw_c = PMPI_Alltoallw_c
 extern "C" int PMPI_Alltoallw_c(const void* sendbuf, const MPI_Count sendcounts[],
                                 const MPI_Aint sdispls[], const MPI_Datatype sendtypes[],
                                 void* recvbuf, const MPI_Count recvcounts[],
@@ -173,7 +159,6 @@ extern "C" int PMPI_Alltoallw_c(const void* sendbuf, const MPI_Count sendcounts[
                         recvcounts, rdispls, recvtypes, comm);
 }
 
-#pragma weak MPI_Ialltoallw = PMPI_Ialltoallw
 extern "C" int PMPI_Ialltoallw(const void* sendbuf, const int sendcounts[], const int sdispls[],
                                const MPI_Datatype sendtypes[], void* recvbuf,
                                const int recvcounts[], const int rdispls[],
@@ -183,7 +168,6 @@ extern "C" int PMPI_Ialltoallw(const void* sendbuf, const int sendcounts[], cons
                         recvcounts, rdispls, recvtypes, comm, request);
 }
 
-#pragma weak MPI_Ialltoallw_c = PMPI_Ialltoallw_c
 extern "C" int PMPI_Ialltoallw_c(const void* sendbuf, const MPI_Count sendcounts[],
                                  const MPI_Aint sdispls[], const MPI_Datatype sendtypes[],
                                  void* recvbuf, const MPI_Count recvcounts[],
@@ -193,7 +177,6 @@ extern "C" int PMPI_Ialltoallw_c(const void* sendbuf, const MPI_Count sendcounts
                         recvcounts, rdispls, recvtypes, comm, request);
 }
 
-#pragma weak MPI_Alltoallw_init = PMPI_Alltoallw_init
 extern "C" int PMPI_Alltoallw_init(const void* sendbuf, const int sendcounts[], const int sdispls[],
                                    const MPI_Datatype sendtypes[], void* recvbuf,
                                    const int recvcounts[], const int rdispls[],
@@ -203,7 +186,6 @@ extern "C" int PMPI_Alltoallw_init(const void* sendbuf, const int sendcounts[], 
                         recvcounts, rdispls, recvtypes, comm, info, request);
 }
 
-#pragma weak MPI_Alltoallw_init_c = PMPI_Alltoallw_init_c
 extern "C" int PMPI_Alltoallw_init_c(const void* sendbuf, const MPI_Count sendcounts[],
                                      const MPI_Aint sdispls[], const MPI_Datatype sendtypes[],
                                      void* recvbuf, const MPI_Count recvcounts[],

@@ -27,49 +27,40 @@ int bcast_body(const char* call, void* buffer, MPI_Count count, MPI_Datatype typ
 
 }  // namespace
 
-#pragma weak MPI_Barrier = PMPI_Barrier
 extern "C" int PMPI_Barrier(MPI_Comm comm) { return barrier_body("MPI_Barrier", comm); }
 
-#pragma weak MPI_Ibarrier = PMPI_Ibarrier
 extern "C" int PMPI_Ibarrier(MPI_Comm comm, MPI_Request* request) {
   return barrier_body("MPI_Ibarrier", comm, request);
 }
 
-#pragma weak MPI_Barrier_init = PMPI_Barrier_init
 extern "C" int PMPI_Barrier_init(MPI_Comm comm, MPI_Info info, MPI_Request* request) {
   return barrier_body("MPI_Barrier_init", comm, info, request);
 }
 
-#pragma weak MPI_Bcast = PMPI_Bcast
 extern "C" int PMPI_Bcast(void* buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm) {
   return bcast_body("MPI_Bcast", buffer, count, datatype, root, comm);
 }
 
-#pragma weak MPI_Bcast_c = PMPI_Bcast_c
 extern "C" int PMPI_Bcast_c(void* buffer, MPI_Count count, MPI_Datatype datatype, int root,
                             MPI_Comm comm) {
   return bcast_body("MPI_Bcast_c", buffer, count, datatype, root, comm);
 }
 
-#pragma weak MPI_Ibcast = PMPI_Ibcast
 extern "C" int PMPI_Ibcast(void* buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm,
                            MPI_Request* request) {
   return bcast_body("MPI_Ibcast", buffer, count, datatype, root, comm, request);
 }
 
-#pragma weak MPI_Ibcast_c = PMPI_Ibcast_c
 extern "C" int PMPI_Ibcast_c(void* buffer, MPI_Count count, MPI_Datatype datatype, int root,
                              MPI_Comm comm, MPI_Request* request) {
   return bcast_body("MPI_Ibcast_c", buffer, count, datatype, root, comm, request);
 }
 
-#pragma weak MPI_Bcast_init = PMPI_Bcast_init
 extern "C" int PMPI_Bcast_init(void* buffer, int count, MPI_Datatype datatype, int root,
                                MPI_Comm comm, MPI_Info info, MPI_Request* request) {
   return bcast_body("MPI_Bcast_init", buffer, count, datatype, root, comm, info, request);
 }
 
-#pragma weak MPI_Bcast_init_c = PMPI_Bcast_init_c
 extern "C" int PMPI_Bcast_init_c(void* buffer, MPI_Count count, MPI_Datatype datatype, int root,
                                  MPI_Comm comm, MPI_Info info, MPI_Request* request) {
   return bcast_body("MPI_Bcast_init_c", buffer, count, datatype, root, comm, info, request);

@@ -46,14 +46,12 @@ int gatherv_body(const char* call, const void* sendbuf, MPI_Count sendcount, MPI
 
 }  // namespace
 
-#pragma weak MPI_Gather = PMPI_Gather
 extern "C" int PMPI_Gather(const void* sendbuf, int sendcount, MPI_Datatype sendtype, void* recvbuf,
                            int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm) {
   return gather_body("MPI_Gather", sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root,
                      comm);
 }
 
-#pragma weak MPI_Gather_c = PMPI_Gather_c
 extern "C" int PMPI_Gather_c(const void* sendbuf, MPI_Count sendcount, MPI_Datatype sendtype,
                              void* recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int root,
                              MPI_Comm comm) {
@@ -61,7 +59,6 @@ extern "C" int PMPI_Gather_c(const void* sendbuf, MPI_Count sendcount, MPI_Datat
                      root, comm);
 }
 
-#pragma weak MPI_Igather = PMPI_Igather
 extern "C" int PMPI_Igather(const void* sendbuf, int sendcount, MPI_Datatype sendtype,
                             void* recvbuf, int recvcount, MPI_Datatype recvtype, int root,
                             MPI_Comm comm, MPI_Request* request) {
@@ -69,7 +66,6 @@ extern "C" int PMPI_Igather(const void* sendbuf, int sendcount, MPI_Datatype sen
                      root, comm, request);
 }
 
-#pragma weak MPI_Igather_c = PMPI_Igather_c
 extern "C" int PMPI_Igather_c(const void* sendbuf, MPI_Count sendcount, MPI_Datatype sendtype,
                               void* recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int root,
                               MPI_Comm comm, MPI_Request* request) {
@@ -77,7 +73,6 @@ extern "C" int PMPI_Igather_c(const void* sendbuf, MPI_Count sendcount, MPI_Data
                      root, comm, request);
 }
 
-#pragma weak MPI_Gather_init = PMPI_Gather_init
 extern "C" int PMPI_Gather_init(const void* sendbuf, int sendcount, MPI_Datatype sendtype,
                                 void* recvbuf, int recvcount, MPI_Datatype recvtype, int root,
                                 MPI_Comm comm, MPI_Info info, MPI_Request* request) {
@@ -85,7 +80,6 @@ extern "C" int PMPI_Gather_init(const void* sendbuf, int sendcount, MPI_Datatype
                      root, comm, info, request);
 }
 
-#pragma weak MPI_Gather_init_c = PMPI_Gather_init_c
 extern "C" int PMPI_Gather_init_c(const void* sendbuf, MPI_Count sendcount, MPI_Datatype sendtype,
                                   void* recvbuf, MPI_Count recvcount, MPI_Datatype recvtype,
                                   int root, MPI_Comm comm, MPI_Info info, MPI_Request* request) {
@@ -93,7 +87,6 @@ extern "C" int PMPI_Gather_init_c(const void* sendbuf, MPI_Count sendcount, MPI_
                      recvtype, root, comm, info, request);
 }
 
-#pragma weak MPI_Gatherv = PMPI_Gatherv
 extern "C" int PMPI_Gatherv(const void* sendbuf, int sendcount, MPI_Datatype sendtype,
                             void* recvbuf, const int recvcounts[], const int displs[],
                             MPI_Datatype recvtype, int root, MPI_Comm comm) {
@@ -101,7 +94,6 @@ extern "C" int PMPI_Gatherv(const void* sendbuf, int sendcount, MPI_Datatype sen
                       recvtype, root, comm);
 }
 
-#pragma weak MPI_Gatherv_c = PMPI_Gatherv_c
 extern "C" int PMPI_Gatherv_c(const void* sendbuf, MPI_Count sendcount, MPI_Datatype sendtype,
                               void* recvbuf, const MPI_Count recvcounts[], const MPI_Aint displs[],
                               MPI_Datatype recvtype, int root, MPI_Comm comm) {
@@ -109,7 +101,6 @@ extern "C" int PMPI_Gatherv_c(const void* sendbuf, MPI_Count sendcount, MPI_Data
                       recvtype, root, comm);
 }
 
-#pragma weak MPI_Igatherv = PMPI_Igatherv
 extern "C" int PMPI_Igatherv(const void* sendbuf, int sendcount, MPI_Datatype sendtype,
                              void* recvbuf, const int recvcounts[], const int displs[],
                              MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request* request) {
@@ -117,7 +108,6 @@ extern "C" int PMPI_Igatherv(const void* sendbuf, int sendcount, MPI_Datatype se
                       recvtype, root, comm, request);
 }
 
-#pragma weak MPI_Igatherv_c = PMPI_Igatherv_c
 extern "C" int PMPI_Igatherv_c(const void* sendbuf, MPI_Count sendcount, MPI_Datatype sendtype,
                                void* recvbuf, const MPI_Count recvcounts[], const MPI_Aint displs[],
                                MPI_Datatype recvtype, int root, MPI_Comm comm,
@@ -126,7 +116,6 @@ extern "C" int PMPI_Igatherv_c(const void* sendbuf, MPI_Count sendcount, MPI_Dat
                       recvtype, root, comm, request);
 }
 
-#pragma weak MPI_Gatherv_init = PMPI_Gatherv_init
 extern "C" int PMPI_Gatherv_init(const void* sendbuf, int sendcount, MPI_Datatype sendtype,
                                  void* recvbuf, const int recvcounts[], const int displs[],
                                  MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Info info,
@@ -135,7 +124,6 @@ extern "C" int PMPI_Gatherv_init(const void* sendbuf, int sendcount, MPI_Datatyp
                       recvtype, root, comm, info, request);
 }
 
-#pragma weak MPI_Gatherv_init_c = PMPI_Gatherv_init_c
 extern "C" int PMPI_Gatherv_init_c(const void* sendbuf, MPI_Count sendcount, MPI_Datatype sendtype,
                                    void* recvbuf, const MPI_Count recvcounts[],
                                    const MPI_Aint displs[], MPI_Datatype recvtype, int root,

@@ -37,32 +37,27 @@ int allreduce_body(const char* call, const void* sendbuf, void* recvbuf, MPI_Cou
 
 }  // namespace
 
-#pragma weak MPI_Reduce = PMPI_Reduce
 extern "C" int PMPI_Reduce(const void* sendbuf, void* recvbuf, int count, MPI_Datatype datatype,
                            MPI_Op op, int root, MPI_Comm comm) {
   return reduce_body("MPI_Reduce", sendbuf, recvbuf, count, datatype, op, root, comm);
 }
 
-#pragma weak MPI_Reduce_c = PMPI_Reduce_c
 extern "C" int PMPI_Reduce_c(const void* sendbuf, void* recvbuf, MPI_Count count,
                              MPI_Datatype datatype, MPI_Op op, int root, MPI_Comm comm) {
   return reduce_body("MPI_Reduce_c", sendbuf, recvbuf, count, datatype, op, root, comm);
 }
 
-#pragma weak MPI_Ireduce = PMPI_Ireduce
 extern "C" int PMPI_Ireduce(const void* sendbuf, void* recvbuf, int count, MPI_Datatype datatype,
                             MPI_Op op, int root, MPI_Comm comm, MPI_Request* request) {
   return reduce_body("MPI_Ireduce", sendbuf, recvbuf, count, datatype, op, root, comm, request);
 }
 
-#pragma weak MPI_Ireduce_c = PMPI_Ireduce_c
 extern "C" int PMPI_Ireduce_c(const void* sendbuf, void* recvbuf, MPI_Count count,
                               MPI_Datatype datatype, MPI_Op op, int root, MPI_Comm comm,
                               MPI_Request* request) {
   return reduce_body("MPI_Ireduce_c", sendbuf, recvbuf, count, datatype, op, root, comm, request);
 }
 
-#pragma weak MPI_Reduce_init = PMPI_Reduce_init
 extern "C" int PMPI_Reduce_init(const void* sendbuf, void* recvbuf, int count,
                                 MPI_Datatype datatype, MPI_Op op, int root, MPI_Comm comm,
                                 MPI_Info info, MPI_Request* request) {
@@ -70,7 +65,6 @@ extern "C" int PMPI_Reduce_init(const void* sendbuf, void* recvbuf, int count,
                      request);
 }
 
-#pragma weak MPI_Reduce_init_c = PMPI_Reduce_init_c
 extern "C" int PMPI_Reduce_init_c(const void* sendbuf, void* recvbuf, MPI_Count count,
                                   MPI_Datatype datatype, MPI_Op op, int root, MPI_Comm comm,
                                   MPI_Info info, MPI_Request* request) {
@@ -78,32 +72,27 @@ extern "C" int PMPI_Reduce_init_c(const void* sendbuf, void* recvbuf, MPI_Count 
                      request);
 }
 
-#pragma weak MPI_Allreduce = PMPI_Allreduce
 extern "C" int PMPI_Allreduce(const void* sendbuf, void* recvbuf, int count, MPI_Datatype datatype,
                               MPI_Op op, MPI_Comm comm) {
   return allreduce_body("MPI_Allreduce", sendbuf, recvbuf, count, datatype, op, comm);
 }
 
-#pragma weak MPI_Allreduce_c = PMPI_Allreduce_c
 extern "C" int PMPI_Allreduce_c(const void* sendbuf, void* recvbuf, MPI_Count count,
                                 MPI_Datatype datatype, MPI_Op op, MPI_Comm comm) {
   return allreduce_body("MPI_Allreduce_c", sendbuf, recvbuf, count, datatype, op, comm);
 }
 
-#pragma weak MPI_Iallreduce = PMPI_Iallreduce
 extern "C" int PMPI_Iallreduce(const void* sendbuf, void* recvbuf, int count, MPI_Datatype datatype,
                                MPI_Op op, MPI_Comm comm, MPI_Request* request) {
   return allreduce_body("MPI_Iallreduce", sendbuf, recvbuf, count, datatype, op, comm, request);
 }
 
-#pragma weak MPI_Iallreduce_c = PMPI_Iallreduce_c
 extern "C" int PMPI_Iallreduce_c(const void* sendbuf, void* recvbuf, MPI_Count count,
                                  MPI_Datatype datatype, MPI_Op op, MPI_Comm comm,
                                  MPI_Request* request) {
   return allreduce_body("MPI_Iallreduce_c", sendbuf, recvbuf, count, datatype, op, comm, request);
 }
 
-#pragma weak MPI_Allreduce_init = PMPI_Allreduce_init
 extern "C" int PMPI_Allreduce_init(const void* sendbuf, void* recvbuf, int count,
                                    MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info,
                                    MPI_Request* request) {
@@ -111,7 +100,6 @@ extern "C" int PMPI_Allreduce_init(const void* sendbuf, void* recvbuf, int count
                         request);
 }
 
-#pragma weak MPI_Allreduce_init_c = PMPI_Allreduce_init_c
 extern "C" int PMPI_Allreduce_init_c(const void* sendbuf, void* recvbuf, MPI_Count count,
                                      MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info,
                                      MPI_Request* request) {

@@ -55,21 +55,18 @@ int reduce_scatter_body(const char* call, const void* sendbuf, void* recvbuf, In
 
 }  // namespace
 
-#pragma weak MPI_Reduce_scatter_block = PMPI_Reduce_scatter_block
 extern "C" int PMPI_Reduce_scatter_block(const void* sendbuf, void* recvbuf, int recvcount,
                                          MPI_Datatype datatype, MPI_Op op, MPI_Comm comm) {
   return reduce_scatter_block_body("MPI_Reduce_scatter_block", sendbuf, recvbuf, recvcount,
                                    datatype, op, comm);
 }
 
-#pragma weak MPI_Reduce_scatter_block_c = PMPI_Reduce_scatter_block_c
 extern "C" int PMPI_Reduce_scatter_block_c(const void* sendbuf, void* recvbuf, MPI_Count recvcount,
                                            MPI_Datatype datatype, MPI_Op op, MPI_Comm comm) {
   return reduce_scatter_block_body("MPI_Reduce_scatter_block_c", sendbuf, recvbuf, recvcount,
                                    datatype, op, comm);
 }
 
-#pragma weak MPI_Ireduce_scatter_block = PMPI_Ireduce_scatter_block
 extern "C" int PMPI_Ireduce_scatter_block(const void* sendbuf, void* recvbuf, int recvcount,
                                           MPI_Datatype datatype, MPI_Op op, MPI_Comm comm,
                                           MPI_Request* request) {
@@ -77,7 +74,6 @@ extern "C" int PMPI_Ireduce_scatter_block(const void* sendbuf, void* recvbuf, in
                                    datatype, op, comm, request);
 }
 
-#pragma weak MPI_Ireduce_scatter_block_c = PMPI_Ireduce_scatter_block_c
 extern "C" int PMPI_Ireduce_scatter_block_c(const void* sendbuf, void* recvbuf, MPI_Count recvcount,
                                             MPI_Datatype datatype, MPI_Op op, MPI_Comm comm,
                                             MPI_Request* request) {
@@ -85,7 +81,6 @@ extern "C" int PMPI_Ireduce_scatter_block_c(const void* sendbuf, void* recvbuf, 
                                    datatype, op, comm, request);
 }
 
-#pragma weak MPI_Reduce_scatter_block_init = PMPI_Reduce_scatter_block_init
 extern "C" int PMPI_Reduce_scatter_block_init(const void* sendbuf, void* recvbuf, int recvcount,
                                               MPI_Datatype datatype, MPI_Op op, MPI_Comm comm,
                                               MPI_Info info, MPI_Request* request) {
@@ -93,7 +88,6 @@ extern "C" int PMPI_Reduce_scatter_block_init(const void* sendbuf, void* recvbuf
                                    datatype, op, comm, info, request);
 }
 
-#pragma weak MPI_Reduce_scatter_block_init_c = PMPI_Reduce_scatter_block_init_c
 extern "C" int PMPI_Reduce_scatter_block_init_c(const void* sendbuf, void* recvbuf,
                                                 MPI_Count recvcount, MPI_Datatype datatype,
                                                 MPI_Op op, MPI_Comm comm, MPI_Info info,
@@ -102,14 +96,12 @@ extern "C" int PMPI_Reduce_scatter_block_init_c(const void* sendbuf, void* recvb
                                    datatype, op, comm, info, request);
 }
 
-#pragma weak MPI_Reduce_scatter = PMPI_Reduce_scatter
 extern "C" int PMPI_Reduce_scatter(const void* sendbuf, void* recvbuf, const int recvcounts[],
                                    MPI_Datatype datatype, MPI_Op op, MPI_Comm comm) {
   return reduce_scatter_body("MPI_Reduce_scatter", sendbuf, recvbuf, recvcounts, datatype, op,
                              comm);
 }
 
-#pragma weak MPI_Reduce_scatter_c = PMPI_Reduce_scatter_c
 extern "C" int PMPI_Reduce_scatter_c(const void* sendbuf, void* recvbuf,
                                      const MPI_Count recvcounts[], MPI_Datatype datatype, MPI_Op op,
                                      MPI_Comm comm) {
@@ -117,7 +109,6 @@ extern "C" int PMPI_Reduce_scatter_c(const void* sendbuf, void* recvbuf,
                              comm);
 }
 
-#pragma weak MPI_Ireduce_scatter = PMPI_Ireduce_scatter
 extern "C" int PMPI_Ireduce_scatter(const void* sendbuf, void* recvbuf, const int recvcounts[],
                                     MPI_Datatype datatype, MPI_Op op, MPI_Comm comm,
                                     MPI_Request* request) {
@@ -125,7 +116,6 @@ extern "C" int PMPI_Ireduce_scatter(const void* sendbuf, void* recvbuf, const in
                              comm, request);
 }
 
-#pragma weak MPI_Ireduce_scatter_c = PMPI_Ireduce_scatter_c
 extern "C" int PMPI_Ireduce_scatter_c(const void* sendbuf, void* recvbuf,
                                       const MPI_Count recvcounts[], MPI_Datatype datatype,
                                       MPI_Op op, MPI_Comm comm, MPI_Request* request) {
@@ -133,7 +123,6 @@ extern "C" int PMPI_Ireduce_scatter_c(const void* sendbuf, void* recvbuf,
                              comm, request);
 }
 
-#pragma weak MPI_Reduce_scatter_init = PMPI_Reduce_scatter_init
 extern "C" int PMPI_Reduce_scatter_init(const void* sendbuf, void* recvbuf, const int recvcounts[],
                                         MPI_Datatype datatype, MPI_Op op, MPI_Comm comm,
                                         MPI_Info info, MPI_Request* request) {
@@ -141,7 +130,6 @@ extern "C" int PMPI_Reduce_scatter_init(const void* sendbuf, void* recvbuf, cons
                              comm, info, request);
 }
 
-#pragma weak MPI_Reduce_scatter_init_c = PMPI_Reduce_scatter_init_c
 extern "C" int PMPI_Reduce_scatter_init_c(const void* sendbuf, void* recvbuf,
                                           const MPI_Count recvcounts[], MPI_Datatype datatype,
                                           MPI_Op op, MPI_Comm comm, MPI_Info info,

@@ -31,40 +31,34 @@ int scan_body(const char* call, Prefix prefix, const void* sendbuf, void* recvbu
 
 }  // namespace
 
-#pragma weak MPI_Scan = PMPI_Scan
 extern "C" int PMPI_Scan(const void* sendbuf, void* recvbuf, int count, MPI_Datatype datatype,
                          MPI_Op op, MPI_Comm comm) {
   return scan_body("MPI_Scan", Prefix::kInclusive, sendbuf, recvbuf, count, datatype, op, comm);
 }
 
-#pragma weak MPI_Scan_c = PMPI_Scan_c
 extern "C" int PMPI_Scan_c(const void* sendbuf, void* recvbuf, MPI_Count count,
                            MPI_Datatype datatype, MPI_Op op, MPI_Comm comm) {
   return scan_body("MPI_Scan_c", Prefix::kInclusive, sendbuf, recvbuf, count, datatype, op, comm);
 }
 
-#pragma weak MPI_Iscan = PMPI_Iscan
 extern "C" int PMPI_Iscan(const void* sendbuf, void* recvbuf, int count, MPI_Datatype datatype,
                           MPI_Op op, MPI_Comm comm, MPI_Request* request) {
   return scan_body("MPI_Iscan", Prefix::kInclusive, sendbuf, recvbuf, count, datatype, op, comm,
                    request);
 }
 
-#pragma weak MPI_Iscan_c = PMPI_Iscan_c
 extern "C" int PMPI_Iscan_c(const void* sendbuf, void* recvbuf, MPI_Count count,
                             MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request* request) {
   return scan_body("MPI_Iscan_c", Prefix::kInclusive, sendbuf, recvbuf, count, datatype, op, comm,
                    request);
 }
 
-#pragma weak MPI_Scan_init = PMPI_Scan_init
 extern "C" int PMPI_Scan_init(const void* sendbuf, void* recvbuf, int count, MPI_Datatype datatype,
                               MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request* request) {
   return scan_body("MPI_Scan_init", Prefix::kInclusive, sendbuf, recvbuf, count, datatype, op, comm,
                    info, request);
 }
 
-#pragma weak MPI_Scan_init_c = PMPI_Scan_init_c
 extern "C" int PMPI_Scan_init_c(const void* sendbuf, void* recvbuf, MPI_Count count,
                                 MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info,
                                 MPI_Request* request) {
@@ -72,26 +66,22 @@ extern "C" int PMPI_Scan_init_c(const void* sendbuf, void* recvbuf, MPI_Count co
                    comm, info, request);
 }
 
-#pragma weak MPI_Exscan = PMPI_Exscan
 extern "C" int PMPI_Exscan(const void* sendbuf, void* recvbuf, int count, MPI_Datatype datatype,
                            MPI_Op op, MPI_Comm comm) {
   return scan_body("MPI_Exscan", Prefix::kExclusive, sendbuf, recvbuf, count, datatype, op, comm);
 }
 
-#pragma weak MPI_Exscan_c = PMPI_Exscan_c
 extern "C" int PMPI_Exscan_c(const void* sendbuf, void* recvbuf, MPI_Count count,
                              MPI_Datatype datatype, MPI_Op op, MPI_Comm comm) {
   return scan_body("MPI_Exscan_c", Prefix::kExclusive, sendbuf, recvbuf, count, datatype, op, comm);
 }
 
-#pragma weak MPI_Iexscan = PMPI_Iexscan
 extern "C" int PMPI_Iexscan(const void* sendbuf, void* recvbuf, int count, MPI_Datatype datatype,
                             MPI_Op op, MPI_Comm comm, MPI_Request* request) {
   return scan_body("MPI_Iexscan", Prefix::kExclusive, sendbuf, recvbuf, count, datatype, op, comm,
                    request);
 }
 
-#pragma weak MPI_Iexscan_c = PMPI_Iexscan_c
 extern "C" int PMPI_Iexscan_c(const void* sendbuf, void* recvbuf, MPI_Count count,
                               MPI_Datatype datatype, MPI_Op op, MPI_Comm comm,
                               MPI_Request* request) {
@@ -99,7 +89,6 @@ extern "C" int PMPI_Iexscan_c(const void* sendbuf, void* recvbuf, MPI_Count coun
                    request);
 }
 
-#pragma weak MPI_Exscan_init = PMPI_Exscan_init
 extern "C" int PMPI_Exscan_init(const void* sendbuf, void* recvbuf, int count,
                                 MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info,
                                 MPI_Request* request) {
@@ -107,7 +96,6 @@ extern "C" int PMPI_Exscan_init(const void* sendbuf, void* recvbuf, int count,
                    comm, info, request);
 }
 
-#pragma weak MPI_Exscan_init_c = PMPI_Exscan_init_c
 extern "C" int PMPI_Exscan_init_c(const void* sendbuf, void* recvbuf, MPI_Count count,
                                   MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info,
                                   MPI_Request* request) {

@@ -46,7 +46,6 @@ int scatterv_body(const char* call, const void* sendbuf, Integers sendcounts, In
 
 }  // namespace
 
-#pragma weak MPI_Scatter = PMPI_Scatter
 extern "C" int PMPI_Scatter(const void* sendbuf, int sendcount, MPI_Datatype sendtype,
                             void* recvbuf, int recvcount, MPI_Datatype recvtype, int root,
                             MPI_Comm comm) {
@@ -54,7 +53,6 @@ extern "C" int PMPI_Scatter(const void* sendbuf, int sendcount, MPI_Datatype sen
                       root, comm);
 }
 
-#pragma weak MPI_Scatter_c = PMPI_Scatter_c
 extern "C" int PMPI_Scatter_c(const void* sendbuf, MPI_Count sendcount, MPI_Datatype sendtype,
                               void* recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int root,
                               MPI_Comm comm) {
@@ -62,7 +60,6 @@ extern "C" int PMPI_Scatter_c(const void* sendbuf, MPI_Count sendcount, MPI_Data
                       root, comm);
 }
 
-#pragma weak MPI_Iscatter = PMPI_Iscatter
 extern "C" int PMPI_Iscatter(const void* sendbuf, int sendcount, MPI_Datatype sendtype,
                              void* recvbuf, int recvcount, MPI_Datatype recvtype, int root,
                              MPI_Comm comm, MPI_Request* request) {
@@ -70,7 +67,6 @@ extern "C" int PMPI_Iscatter(const void* sendbuf, int sendcount, MPI_Datatype se
                       root, comm, request);
 }
 
-#pragma weak MPI_Iscatter_c = PMPI_Iscatter_c
 extern "C" int PMPI_Iscatter_c(const void* sendbuf, MPI_Count sendcount, MPI_Datatype sendtype,
                                void* recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int root,
                                MPI_Comm comm, MPI_Request* request) {
@@ -78,7 +74,6 @@ extern "C" int PMPI_Iscatter_c(const void* sendbuf, MPI_Count sendcount, MPI_Dat
                       root, comm, request);
 }
 
-#pragma weak MPI_Scatter_init = PMPI_Scatter_init
 extern "C" int PMPI_Scatter_init(const void* sendbuf, int sendcount, MPI_Datatype sendtype,
                                  void* recvbuf, int recvcount, MPI_Datatype recvtype, int root,
                                  MPI_Comm comm, MPI_Info info, MPI_Request* request) {
@@ -86,7 +81,6 @@ extern "C" int PMPI_Scatter_init(const void* sendbuf, int sendcount, MPI_Datatyp
                       recvtype, root, comm, info, request);
 }
 
-#pragma weak MPI_Scatter_init_c = PMPI_Scatter_init_c
 extern "C" int PMPI_Scatter_init_c(const void* sendbuf, MPI_Count sendcount, MPI_Datatype sendtype,
                                    void* recvbuf, MPI_Count recvcount, MPI_Datatype recvtype,
                                    int root, MPI_Comm comm, MPI_Info info, MPI_Request* request) {
@@ -94,7 +88,6 @@ extern "C" int PMPI_Scatter_init_c(const void* sendbuf, MPI_Count sendcount, MPI
                       recvtype, root, comm, info, request);
 }
 
-#pragma weak MPI_Scatterv = PMPI_Scatterv
 extern "C" int PMPI_Scatterv(const void* sendbuf, const int sendcounts[], const int displs[],
                              MPI_Datatype sendtype, void* recvbuf, int recvcount,
                              MPI_Datatype recvtype, int root, MPI_Comm comm) {
@@ -102,7 +95,6 @@ extern "C" int PMPI_Scatterv(const void* sendbuf, const int sendcounts[], const 
                        recvtype, root, comm);
 }
 
-#pragma weak MPI_Scatterv_c = PMPI_Scatterv_c
 extern "C" int PMPI_Scatterv_c(const void* sendbuf, const MPI_Count sendcounts[],
                                const MPI_Aint displs[], MPI_Datatype sendtype, void* recvbuf,
                                MPI_Count recvcount, MPI_Datatype recvtype, int root,
@@ -111,7 +103,6 @@ extern "C" int PMPI_Scatterv_c(const void* sendbuf, const MPI_Count sendcounts[]
                        recvtype, root, comm);
 }
 
-#pragma weak MPI_Iscatterv = PMPI_Iscatterv
 extern "C" int PMPI_Iscatterv(const void* sendbuf, const int sendcounts[], const int displs[],
                               MPI_Datatype sendtype, void* recvbuf, int recvcount,
                               MPI_Datatype recvtype, int root, MPI_Comm comm,
@@ -120,7 +111,6 @@ extern "C" int PMPI_Iscatterv(const void* sendbuf, const int sendcounts[], const
                        recvtype, root, comm, request);
 }
 
-#pragma weak MPI_Iscatterv_c = PMPI_Iscatterv_c
 extern "C" int PMPI_Iscatterv_c(const void* sendbuf, const MPI_Count sendcounts[],
                                 const MPI_Aint displs[], MPI_Datatype sendtype, void* recvbuf,
                                 MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm,
@@ -129,7 +119,6 @@ extern "C" int PMPI_Iscatterv_c(const void* sendbuf, const MPI_Count sendcounts[
                        recvtype, root, comm, request);
 }
 
-#pragma weak MPI_Scatterv_init = PMPI_Scatterv_init
 extern "C" int PMPI_Scatterv_init(const void* sendbuf, const int sendcounts[], const int displs[],
                                   MPI_Datatype sendtype, void* recvbuf, int recvcount,
                                   MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Info info,
@@ -138,7 +127,6 @@ extern "C" int PMPI_Scatterv_init(const void* sendbuf, const int sendcounts[], c
                        recvcount, recvtype, root, comm, info, request);
 }
 
-#pragma weak MPI_Scatterv_init_c = PMPI_Scatterv_init_c
 extern "C" int PMPI_Scatterv_init_c(const void* sendbuf, const MPI_Count sendcounts[],
                                     const MPI_Aint displs[], MPI_Datatype sendtype, void* recvbuf,
                                     MPI_Count recvcount, MPI_Datatype recvtype, int root,

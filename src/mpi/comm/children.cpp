@@ -57,28 +57,23 @@ const group::GroupRef& checked_subgroup(const CommObject& parent, MPI_Group grou
 
 }  // namespace
 
-#pragma weak MPI_Comm_dup = PMPI_Comm_dup
 extern "C" int PMPI_Comm_dup(MPI_Comm comm, MPI_Comm* newcomm) {
   return dup_body("MPI_Comm_dup", comm, MPI_INFO_NULL, newcomm);
 }
 
-#pragma weak MPI_Comm_dup_with_info = PMPI_Comm_dup_with_info
 extern "C" int PMPI_Comm_dup_with_info(MPI_Comm comm, MPI_Info info, MPI_Comm* newcomm) {
   return dup_body("MPI_Comm_dup_with_info", comm, info, newcomm);
 }
 
-#pragma weak MPI_Comm_idup = PMPI_Comm_idup
 extern "C" int PMPI_Comm_idup(MPI_Comm comm, MPI_Comm* newcomm, MPI_Request* request) {
   return idup_body("MPI_Comm_idup", comm, MPI_INFO_NULL, newcomm, request);
 }
 
-#pragma weak MPI_Comm_idup_with_info = PMPI_Comm_idup_with_info
 extern "C" int PMPI_Comm_idup_with_info(MPI_Comm comm, MPI_Info info, MPI_Comm* newcomm,
                                         MPI_Request* request) {
   return idup_body("MPI_Comm_idup_with_info", comm, info, newcomm, request);
 }
 
-#pragma weak MPI_Comm_split = PMPI_Comm_split
 extern "C" int PMPI_Comm_split(MPI_Comm comm, int color, int key, MPI_Comm* newcomm) {
   return guarded("MPI_Comm_split", comm, [&](CommObject& parent) {
     MPI_Comm& out = comm_result(newcomm);
@@ -89,7 +84,6 @@ extern "C" int PMPI_Comm_split(MPI_Comm comm, int color, int key, MPI_Comm* newc
   });
 }
 
-#pragma weak MPI_Comm_create = PMPI_Comm_create
 extern "C" int PMPI_Comm_create(MPI_Comm comm, MPI_Group group, MPI_Comm* newcomm) {
   return guarded("MPI_Comm_create", comm, [&](CommObject& parent) {
     MPI_Comm& out = comm_result(newcomm);
@@ -97,7 +91,6 @@ extern "C" int PMPI_Comm_create(MPI_Comm comm, MPI_Group group, MPI_Comm* newcom
   });
 }
 
-#pragma weak MPI_Comm_create_group = PMPI_Comm_create_group
 extern "C" int PMPI_Comm_create_group(MPI_Comm comm, MPI_Group group, int tag, MPI_Comm* newcomm) {
   return guarded("MPI_Comm_create_group", comm, [&](CommObject& parent) {
     MPI_Comm& out = comm_result(newcomm);

@@ -25,12 +25,10 @@ int comm_free_body(const char* call, MPI_Comm* comm, Settle settle) {
 
 }  // namespace
 
-#pragma weak MPI_Comm_free = PMPI_Comm_free
 extern "C" int PMPI_Comm_free(MPI_Comm* comm) {
   return comm_free_body("MPI_Comm_free", comm, [](CommObject&) {});
 }
 
-#pragma weak MPI_Comm_disconnect = PMPI_Comm_disconnect
 extern "C" int PMPI_Comm_disconnect(MPI_Comm* comm) {
   return comm_free_body("MPI_Comm_disconnect", comm, [](CommObject& object) {
     finish_freed_requests(

@@ -53,7 +53,6 @@ MPI_Comm handle_of_orphan(group::Comm comm, const GroupObject& origin, const Err
 
 }  // namespace
 
-#pragma weak MPI_Comm_create_from_group = PMPI_Comm_create_from_group
 extern "C" int PMPI_Comm_create_from_group(MPI_Group group, const char* stringtag, MPI_Info info,
                                            MPI_Errhandler errhandler, MPI_Comm* newcomm) {
   const auto body = [&](const Errhandler& handler) {
@@ -70,7 +69,6 @@ extern "C" int PMPI_Comm_create_from_group(MPI_Group group, const char* stringta
                     body);
 }
 
-#pragma weak MPI_Intercomm_create_from_groups = PMPI_Intercomm_create_from_groups
 extern "C" int PMPI_Intercomm_create_from_groups(MPI_Group local_group, int local_leader,
                                                  MPI_Group remote_group, int remote_leader,
                                                  const char* stringtag, MPI_Info info,

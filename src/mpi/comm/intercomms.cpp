@@ -7,7 +7,6 @@
 
 namespace weft::mpi {
 
-#pragma weak MPI_Intercomm_create = PMPI_Intercomm_create
 extern "C" int PMPI_Intercomm_create(MPI_Comm local_comm, int local_leader, MPI_Comm peer_comm,
                                      int remote_leader, int tag, MPI_Comm* newintercomm) {
   return guarded("MPI_Intercomm_create", local_comm, [&](CommObject& local) {
@@ -28,7 +27,6 @@ extern "C" int PMPI_Intercomm_create(MPI_Comm local_comm, int local_leader, MPI_
   });
 }
 
-#pragma weak MPI_Intercomm_merge = PMPI_Intercomm_merge
 extern "C" int PMPI_Intercomm_merge(MPI_Comm intercomm, int high, MPI_Comm* newintracomm) {
   return guarded("MPI_Intercomm_merge", intercomm, [&](CommObject& parent) {
     MPI_Comm& out = comm_result(newintracomm, "newintracomm");

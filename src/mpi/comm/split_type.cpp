@@ -77,7 +77,6 @@ void report_resource(machine::Resource resource, CommObject& child, MPI_Info inf
 
 }  // namespace
 
-#pragma weak MPI_Comm_split_type = PMPI_Comm_split_type
 extern "C" int PMPI_Comm_split_type(MPI_Comm comm, int split_type, int key, MPI_Info info,
                                     MPI_Comm* newcomm) {
   return guarded("MPI_Comm_split_type", comm, [&](CommObject& parent) {

@@ -63,7 +63,6 @@ extern "C" int PMPI_Init_thread(int* /*argc*/, char*** /*argv*/, int required, i
   return init_body("MPI_Init_thread", required, provided);
 }
 
-#pragma weak MPI_Finalize = PMPI_Finalize
 extern "C" int PMPI_Finalize() {
   return guarded("MPI_Finalize", MPI_COMM_WORLD, [&](CommObject& world) {
     library.self->attributes.clear(MPI_COMM_SELF);

@@ -68,7 +68,6 @@ io::Failure failure_in_size(MPI_Offset size) {
 
 }  // namespace
 
-#pragma weak MPI_File_open = PMPI_File_open
 extern "C" int PMPI_File_open(MPI_Comm comm, const char* filename, int amode, MPI_Info info,
                               MPI_File* fh) {
   return guarded_without_file("MPI_File_open", [&] {
@@ -90,7 +89,6 @@ extern "C" int PMPI_File_open(MPI_Comm comm, const char* filename, int amode, MP
   });
 }
 
-#pragma weak MPI_File_close = PMPI_File_close
 extern "C" int PMPI_File_close(MPI_File* fh) {
   const char* call = "MPI_File_close";
   if (fh == nullptr) return guarded_without_file(call, [] { fail_on_null("fh"); });
@@ -110,7 +108,6 @@ extern "C" int PMPI_File_close(MPI_File* fh) {
   }
 }
 
-#pragma weak MPI_File_delete = PMPI_File_delete
 extern "C" int PMPI_File_delete(const char* filename, MPI_Info info) {
   return guarded_without_file("MPI_File_delete", [&] {
     checked_hints(info);
@@ -118,13 +115,11 @@ extern "C" int PMPI_File_delete(const char* filename, MPI_Info info) {
   });
 }
 
-#pragma weak MPI_File_set_size = PMPI_File_set_size
 extern "C" int PMPI_File_set_size(MPI_File fh, MPI_Offset size) {
   return guarded_file("MPI_File_set_size", fh,
                       [&](FileObject& file) { file.resize(size, failure_in_size(size)); });
 }
 
-#pragma weak MPI_File_preallocate = PMPI_File_preallocate
 extern "C" int PMPI_File_preallocate(MPI_File fh, MPI_Offset size) {
   return guarded_file("MPI_File_preallocate", fh,
                       [&](FileObject& file) { file.reserve(size, failure_in_size(size)); });
@@ -150,7 +145,6 @@ extern "C" int PMPI_File_get_amode(MPI_File fh, int* amode) {
                       [&](FileObject& file) { result(amode, "amode") = file.amode; });
 }
 
-#pragma weak MPI_File_set_info = PMPI_File_set_info
 extern "C" int PMPI_File_set_info(MPI_File fh, MPI_Info info) {
   return guarded_file("MPI_File_set_info", fh, [&](FileObject& file) {
     Hints given;
@@ -175,7 +169,6 @@ extern "C" int PMPI_File_get_info(MPI_File fh, MPI_Info* info_used) {
   });
 }
 
-#pragma weak MPI_File_set_atomicity = PMPI_File_set_atomicity
 extern "C" int PMPI_File_set_atomicity(MPI_File fh, int flag) {
   return guarded_file("MPI_File_set_atomicity", fh,
                       [&](FileObject& file) { file.set_atomic(flag != 0); });
@@ -187,7 +180,6 @@ extern "C" int PMPI_File_get_atomicity(MPI_File fh, int* flag) {
                       [&](FileObject& file) { result(flag, "flag") = file.atomic() ? 1 : 0; });
 }
 
-#pragma weak MPI_File_sync = PMPI_File_sync
 extern "C" int PMPI_File_sync(MPI_File fh) {
   return guarded_file("MPI_File_sync", fh, [&](FileObject& file) { file.sync(); });
 }

@@ -46,7 +46,6 @@ int type_extent_body(const char* call, MPI_File fh, MPI_Datatype datatype, Exten
 
 }  // namespace
 
-#pragma weak MPI_File_set_view = PMPI_File_set_view
 extern "C" int PMPI_File_set_view(MPI_File fh, MPI_Offset disp, MPI_Datatype etype,
                                   MPI_Datatype filetype, const char* datarep, MPI_Info info) {
   return guarded_file("MPI_File_set_view", fh, [&](FileObject& file) {
@@ -95,13 +94,11 @@ extern "C" int PMPI_File_get_byte_offset(MPI_File fh, MPI_Offset offset, MPI_Off
                       [&](FileObject& file) { result(disp, "disp") = file.byte_offset(offset); });
 }
 
-#pragma weak MPI_File_seek = PMPI_File_seek
 extern "C" int PMPI_File_seek(MPI_File fh, MPI_Offset offset, int whence) {
   return guarded_file("MPI_File_seek", fh,
                       [&](FileObject& file) { file.seek(offset, checked_whence(whence)); });
 }
 
-#pragma weak MPI_File_seek_shared = PMPI_File_seek_shared
 extern "C" int PMPI_File_seek_shared(MPI_File fh, MPI_Offset offset, int whence) {
   return guarded_file("MPI_File_seek_shared", fh, [&](FileObject& file) {
     io::Whence from{};

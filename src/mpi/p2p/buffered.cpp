@@ -119,61 +119,49 @@ extern "C" int PMPI_Session_attach_buffer_c(MPI_Session session, void* buffer, M
   return attach_body("MPI_Session_attach_buffer_c", session, buffer, size);
 }
 
-#pragma weak MPI_Buffer_detach = PMPI_Buffer_detach
 extern "C" int PMPI_Buffer_detach(void* buffer_addr, int* size) {
   return detach_body("MPI_Buffer_detach", WholeProcess(), buffer_addr, size);
 }
 
-#pragma weak MPI_Buffer_detach_c = PMPI_Buffer_detach_c
 extern "C" int PMPI_Buffer_detach_c(void* buffer_addr, MPI_Count* size) {
   return detach_body("MPI_Buffer_detach_c", WholeProcess(), buffer_addr, size);
 }
 
-#pragma weak MPI_Comm_detach_buffer = PMPI_Comm_detach_buffer
 extern "C" int PMPI_Comm_detach_buffer(MPI_Comm comm, void* buffer_addr, int* size) {
   return detach_body("MPI_Comm_detach_buffer", comm, buffer_addr, size);
 }
 
-#pragma weak MPI_Comm_detach_buffer_c = PMPI_Comm_detach_buffer_c
 extern "C" int PMPI_Comm_detach_buffer_c(MPI_Comm comm, void* buffer_addr, MPI_Count* size) {
   return detach_body("MPI_Comm_detach_buffer_c", comm, buffer_addr, size);
 }
 
-#pragma weak MPI_Session_detach_buffer = PMPI_Session_detach_buffer
 extern "C" int PMPI_Session_detach_buffer(MPI_Session session, void* buffer_addr, int* size) {
   return detach_body("MPI_Session_detach_buffer", session, buffer_addr, size);
 }
 
-#pragma weak MPI_Session_detach_buffer_c = PMPI_Session_detach_buffer_c
 extern "C" int PMPI_Session_detach_buffer_c(MPI_Session session, void* buffer_addr,
                                             MPI_Count* size) {
   return detach_body("MPI_Session_detach_buffer_c", session, buffer_addr, size);
 }
 
-#pragma weak MPI_Buffer_flush = PMPI_Buffer_flush
 extern "C" int PMPI_Buffer_flush() { return flush_body("MPI_Buffer_flush", WholeProcess()); }
 
-#pragma weak MPI_Comm_flush_buffer = PMPI_Comm_flush_buffer
 extern "C" int PMPI_Comm_flush_buffer(MPI_Comm comm) {
   return flush_body("MPI_Comm_flush_buffer", comm);
 }
 
-#pragma weak MPI_Session_flush_buffer = PMPI_Session_flush_buffer
 extern "C" int PMPI_Session_flush_buffer(MPI_Session session) {
   return flush_body("MPI_Session_flush_buffer", session);
 }
 
-#pragma weak MPI_Buffer_iflush = PMPI_Buffer_iflush
 extern "C" int PMPI_Buffer_iflush(MPI_Request* request) {
   return iflush_body("MPI_Buffer_iflush", WholeProcess(), request);
 }
 
-#pragma weak MPI_Comm_iflush_buffer = PMPI_Comm_iflush_buffer
 extern "C" int PMPI_Comm_iflush_buffer(MPI_Comm comm, MPI_Request* request) {
   return iflush_body("MPI_Comm_iflush_buffer", comm, request);
 }
 
-#pragma weak MPI_Session_iflush_buffer = PMPI_Session_iflush_buffer
 extern "C" int PMPI_Session_iflush_buffer(MPI_Session session, MPI_Request* request) {
   return iflush_body("MPI_Session_iflush_buffer", session, request);
 }

@@ -126,80 +126,68 @@ int start_body(const char* call, int count, const MPI_Request* handles, const ch
 
 }  // namespace
 
-#pragma weak MPI_Send_init = PMPI_Send_init
 extern "C" int PMPI_Send_init(const void* buf, int count, MPI_Datatype datatype, int dest, int tag,
                               MPI_Comm comm, MPI_Request* request) {
   return send_init_body("MPI_Send_init", Mode::kStandard, buf, count, datatype, dest, tag, comm,
                         request);
 }
 
-#pragma weak MPI_Send_init_c = PMPI_Send_init_c
 extern "C" int PMPI_Send_init_c(const void* buf, MPI_Count count, MPI_Datatype datatype, int dest,
                                 int tag, MPI_Comm comm, MPI_Request* request) {
   return send_init_body("MPI_Send_init_c", Mode::kStandard, buf, count, datatype, dest, tag, comm,
                         request);
 }
 
-#pragma weak MPI_Rsend_init = PMPI_Rsend_init
 extern "C" int PMPI_Rsend_init(const void* buf, int count, MPI_Datatype datatype, int dest, int tag,
                                MPI_Comm comm, MPI_Request* request) {
   return send_init_body("MPI_Rsend_init", Mode::kStandard, buf, count, datatype, dest, tag, comm,
                         request);
 }
 
-#pragma weak MPI_Rsend_init_c = PMPI_Rsend_init_c
 extern "C" int PMPI_Rsend_init_c(const void* buf, MPI_Count count, MPI_Datatype datatype, int dest,
                                  int tag, MPI_Comm comm, MPI_Request* request) {
   return send_init_body("MPI_Rsend_init_c", Mode::kStandard, buf, count, datatype, dest, tag, comm,
                         request);
 }
 
-#pragma weak MPI_Ssend_init = PMPI_Ssend_init
 extern "C" int PMPI_Ssend_init(const void* buf, int count, MPI_Datatype datatype, int dest, int tag,
                                MPI_Comm comm, MPI_Request* request) {
   return send_init_body("MPI_Ssend_init", Mode::kSynchronous, buf, count, datatype, dest, tag, comm,
                         request);
 }
 
-#pragma weak MPI_Ssend_init_c = PMPI_Ssend_init_c
 extern "C" int PMPI_Ssend_init_c(const void* buf, MPI_Count count, MPI_Datatype datatype, int dest,
                                  int tag, MPI_Comm comm, MPI_Request* request) {
   return send_init_body("MPI_Ssend_init_c", Mode::kSynchronous, buf, count, datatype, dest, tag,
                         comm, request);
 }
 
-#pragma weak MPI_Bsend_init = PMPI_Bsend_init
 extern "C" int PMPI_Bsend_init(const void* buf, int count, MPI_Datatype datatype, int dest, int tag,
                                MPI_Comm comm, MPI_Request* request) {
   return send_init_body("MPI_Bsend_init", Mode::kBuffered, buf, count, datatype, dest, tag, comm,
                         request);
 }
 
-#pragma weak MPI_Bsend_init_c = PMPI_Bsend_init_c
 extern "C" int PMPI_Bsend_init_c(const void* buf, MPI_Count count, MPI_Datatype datatype, int dest,
                                  int tag, MPI_Comm comm, MPI_Request* request) {
   return send_init_body("MPI_Bsend_init_c", Mode::kBuffered, buf, count, datatype, dest, tag, comm,
                         request);
 }
 
-#pragma weak MPI_Recv_init = PMPI_Recv_init
 extern "C" int PMPI_Recv_init(void* buf, int count, MPI_Datatype datatype, int source, int tag,
                               MPI_Comm comm, MPI_Request* request) {
   return recv_init_body("MPI_Recv_init", buf, count, datatype, source, tag, comm, request);
 }
 
-#pragma weak MPI_Recv_init_c = PMPI_Recv_init_c
 extern "C" int PMPI_Recv_init_c(void* buf, MPI_Count count, MPI_Datatype datatype, int source,
                                 int tag, MPI_Comm comm, MPI_Request* request) {
   return recv_init_body("MPI_Recv_init_c", buf, count, datatype, source, tag, comm, request);
 }
 
-#pragma weak MPI_Start = PMPI_Start
 extern "C" int PMPI_Start(MPI_Request* request) {
   return start_body("MPI_Start", 1, request, "request");
 }
 
-#pragma weak MPI_Startall = PMPI_Startall
 extern "C" int PMPI_Startall(int count, MPI_Request array_of_requests[]) {
   return start_body("MPI_Startall", count, array_of_requests, "array_of_requests");
 }

@@ -87,7 +87,6 @@ int mrecv_body(const char* call, void* buf, MPI_Count count, MPI_Datatype type,
 
 }  // namespace
 
-#pragma weak MPI_Probe = PMPI_Probe
 extern "C" int PMPI_Probe(int source, int tag, MPI_Comm comm, MPI_Status* status) {
   return guarded("MPI_Probe", comm, [&](CommObject& object) {
     const p2p::Address from = checked_origin(object, source, tag);
@@ -96,7 +95,6 @@ extern "C" int PMPI_Probe(int source, int tag, MPI_Comm comm, MPI_Status* status
   });
 }
 
-#pragma weak MPI_Iprobe = PMPI_Iprobe
 extern "C" int PMPI_Iprobe(int source, int tag, MPI_Comm comm, int* flag, MPI_Status* status) {
   return guarded("MPI_Iprobe", comm, [&](CommObject& object) {
     const p2p::Address from = checked_origin(object, source, tag);
@@ -108,7 +106,6 @@ extern "C" int PMPI_Iprobe(int source, int tag, MPI_Comm comm, int* flag, MPI_St
   });
 }
 
-#pragma weak MPI_Mprobe = PMPI_Mprobe
 extern "C" int PMPI_Mprobe(int source, int tag, MPI_Comm comm, MPI_Message* message,
                            MPI_Status* status) {
   return guarded("MPI_Mprobe", comm, [&](CommObject& object) {
@@ -116,7 +113,6 @@ extern "C" int PMPI_Mprobe(int source, int tag, MPI_Comm comm, MPI_Message* mess
   });
 }
 
-#pragma weak MPI_Improbe = PMPI_Improbe
 extern "C" int PMPI_Improbe(int source, int tag, MPI_Comm comm, int* flag, MPI_Message* message,
                             MPI_Status* status) {
   return guarded("MPI_Improbe", comm, [&](CommObject& object) {
@@ -125,25 +121,21 @@ extern "C" int PMPI_Improbe(int source, int tag, MPI_Comm comm, int* flag, MPI_M
   });
 }
 
-#pragma weak MPI_Mrecv = PMPI_Mrecv
 extern "C" int PMPI_Mrecv(void* buf, int count, MPI_Datatype datatype, MPI_Message* message,
                           MPI_Status* status) {
   return mrecv_body("MPI_Mrecv", buf, count, datatype, message, status);
 }
 
-#pragma weak MPI_Mrecv_c = PMPI_Mrecv_c
 extern "C" int PMPI_Mrecv_c(void* buf, MPI_Count count, MPI_Datatype datatype, MPI_Message* message,
                             MPI_Status* status) {
   return mrecv_body("MPI_Mrecv_c", buf, count, datatype, message, status);
 }
 
-#pragma weak MPI_Imrecv = PMPI_Imrecv
 extern "C" int PMPI_Imrecv(void* buf, int count, MPI_Datatype datatype, MPI_Message* message,
                            MPI_Request* request) {
   return mrecv_body("MPI_Imrecv", buf, count, datatype, message, request);
 }
 
-#pragma weak MPI_Imrecv_c = PMPI_Imrecv_c
 extern "C" int PMPI_Imrecv_c(void* buf, MPI_Count count, MPI_Datatype datatype,
                              MPI_Message* message, MPI_Request* request) {
   return mrecv_body("MPI_Imrecv_c", buf, count, datatype, message, request);

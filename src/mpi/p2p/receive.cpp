@@ -34,25 +34,21 @@ int irecv_body(const char* call, void* buf, MPI_Count count, MPI_Datatype type, 
 
 }  // namespace
 
-#pragma weak MPI_Recv = PMPI_Recv
 extern "C" int PMPI_Recv(void* buf, int count, MPI_Datatype datatype, int source, int tag,
                          MPI_Comm comm, MPI_Status* status) {
   return recv_body("MPI_Recv", buf, count, datatype, source, tag, comm, status);
 }
 
-#pragma weak MPI_Recv_c = PMPI_Recv_c
 extern "C" int PMPI_Recv_c(void* buf, MPI_Count count, MPI_Datatype datatype, int source, int tag,
                            MPI_Comm comm, MPI_Status* status) {
   return recv_body("MPI_Recv_c", buf, count, datatype, source, tag, comm, status);
 }
 
-#pragma weak MPI_Irecv = PMPI_Irecv
 extern "C" int PMPI_Irecv(void* buf, int count, MPI_Datatype datatype, int source, int tag,
                           MPI_Comm comm, MPI_Request* request) {
   return irecv_body("MPI_Irecv", buf, count, datatype, source, tag, comm, request);
 }
 
-#pragma weak MPI_Irecv_c = PMPI_Irecv_c
 extern "C" int PMPI_Irecv_c(void* buf, MPI_Count count, MPI_Datatype datatype, int source, int tag,
                             MPI_Comm comm, MPI_Request* request) {
   return irecv_body("MPI_Irecv_c", buf, count, datatype, source, tag, comm, request);

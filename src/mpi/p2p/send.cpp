@@ -48,100 +48,84 @@ int isend_body(const char* call, const void* buf, MPI_Count count, MPI_Datatype 
 
 }  // namespace
 
-#pragma weak MPI_Send = PMPI_Send
 extern "C" int PMPI_Send(const void* buf, int count, MPI_Datatype datatype, int dest, int tag,
                          MPI_Comm comm) {
   return send_body<Mode::kStandard>("MPI_Send", buf, count, datatype, dest, tag, comm);
 }
 
-#pragma weak MPI_Send_c = PMPI_Send_c
 extern "C" int PMPI_Send_c(const void* buf, MPI_Count count, MPI_Datatype datatype, int dest,
                            int tag, MPI_Comm comm) {
   return send_body<Mode::kStandard>("MPI_Send_c", buf, count, datatype, dest, tag, comm);
 }
 
-#pragma weak MPI_Rsend = PMPI_Rsend
 extern "C" int PMPI_Rsend(const void* buf, int count, MPI_Datatype datatype, int dest, int tag,
                           MPI_Comm comm) {
   return send_body<Mode::kStandard>("MPI_Rsend", buf, count, datatype, dest, tag, comm);
 }
 
-#pragma weak MPI_Rsend_c = PMPI_Rsend_c
 extern "C" int PMPI_Rsend_c(const void* buf, MPI_Count count, MPI_Datatype datatype, int dest,
                             int tag, MPI_Comm comm) {
   return send_body<Mode::kStandard>("MPI_Rsend_c", buf, count, datatype, dest, tag, comm);
 }
 
-#pragma weak MPI_Ssend = PMPI_Ssend
 extern "C" int PMPI_Ssend(const void* buf, int count, MPI_Datatype datatype, int dest, int tag,
                           MPI_Comm comm) {
   return send_body<Mode::kSynchronous>("MPI_Ssend", buf, count, datatype, dest, tag, comm);
 }
 
-#pragma weak MPI_Ssend_c = PMPI_Ssend_c
 extern "C" int PMPI_Ssend_c(const void* buf, MPI_Count count, MPI_Datatype datatype, int dest,
                             int tag, MPI_Comm comm) {
   return send_body<Mode::kSynchronous>("MPI_Ssend_c", buf, count, datatype, dest, tag, comm);
 }
 
-#pragma weak MPI_Bsend = PMPI_Bsend
 extern "C" int PMPI_Bsend(const void* buf, int count, MPI_Datatype datatype, int dest, int tag,
                           MPI_Comm comm) {
   return send_body<Mode::kBuffered>("MPI_Bsend", buf, count, datatype, dest, tag, comm);
 }
 
-#pragma weak MPI_Bsend_c = PMPI_Bsend_c
 extern "C" int PMPI_Bsend_c(const void* buf, MPI_Count count, MPI_Datatype datatype, int dest,
                             int tag, MPI_Comm comm) {
   return send_body<Mode::kBuffered>("MPI_Bsend_c", buf, count, datatype, dest, tag, comm);
 }
 
-#pragma weak MPI_Isend = PMPI_Isend
 extern "C" int PMPI_Isend(const void* buf, int count, MPI_Datatype datatype, int dest, int tag,
                           MPI_Comm comm, MPI_Request* request) {
   return isend_body<Mode::kStandard>("MPI_Isend", buf, count, datatype, dest, tag, comm, request);
 }
 
-#pragma weak MPI_Isend_c = PMPI_Isend_c
 extern "C" int PMPI_Isend_c(const void* buf, MPI_Count count, MPI_Datatype datatype, int dest,
                             int tag, MPI_Comm comm, MPI_Request* request) {
   return isend_body<Mode::kStandard>("MPI_Isend_c", buf, count, datatype, dest, tag, comm, request);
 }
 
-#pragma weak MPI_Irsend = PMPI_Irsend
 extern "C" int PMPI_Irsend(const void* buf, int count, MPI_Datatype datatype, int dest, int tag,
                            MPI_Comm comm, MPI_Request* request) {
   return isend_body<Mode::kStandard>("MPI_Irsend", buf, count, datatype, dest, tag, comm, request);
 }
 
-#pragma weak MPI_Irsend_c = PMPI_Irsend_c
 extern "C" int PMPI_Irsend_c(const void* buf, MPI_Count count, MPI_Datatype datatype, int dest,
                              int tag, MPI_Comm comm, MPI_Request* request) {
   return isend_body<Mode::kStandard>("MPI_Irsend_c", buf, count, datatype, dest, tag, comm,
                                      request);
 }
 
-#pragma weak MPI_Issend = PMPI_Issend
 extern "C" int PMPI_Issend(const void* buf, int count, MPI_Datatype datatype, int dest, int tag,
                            MPI_Comm comm, MPI_Request* request) {
   return isend_body<Mode::kSynchronous>("MPI_Issend", buf, count, datatype, dest, tag, comm,
                                         request);
 }
 
-#pragma weak MPI_Issend_c = PMPI_Issend_c
 extern "C" int PMPI_Issend_c(const void* buf, MPI_Count count, MPI_Datatype datatype, int dest,
                              int tag, MPI_Comm comm, MPI_Request* request) {
   return isend_body<Mode::kSynchronous>("MPI_Issend_c", buf, count, datatype, dest, tag, comm,
                                         request);
 }
 
-#pragma weak MPI_Ibsend = PMPI_Ibsend
 extern "C" int PMPI_Ibsend(const void* buf, int count, MPI_Datatype datatype, int dest, int tag,
                            MPI_Comm comm, MPI_Request* request) {
   return isend_body<Mode::kBuffered>("MPI_Ibsend", buf, count, datatype, dest, tag, comm, request);
 }
 
-#pragma weak MPI_Ibsend_c = PMPI_Ibsend_c
 extern "C" int PMPI_Ibsend_c(const void* buf, MPI_Count count, MPI_Datatype datatype, int dest,
                              int tag, MPI_Comm comm, MPI_Request* request) {
   return isend_body<Mode::kBuffered>("MPI_Ibsend_c", buf, count, datatype, dest, tag, comm,

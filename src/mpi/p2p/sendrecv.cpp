@@ -115,7 +115,6 @@ int replace_body(const char* call, void* buf, MPI_Count count, MPI_Datatype type
 
 }  // namespace
 
-#pragma weak MPI_Sendrecv = PMPI_Sendrecv
 extern "C" int PMPI_Sendrecv(const void* sendbuf, int sendcount, MPI_Datatype sendtype, int dest,
                              int sendtag, void* recvbuf, int recvcount, MPI_Datatype recvtype,
                              int source, int recvtag, MPI_Comm comm, MPI_Status* status) {
@@ -123,7 +122,6 @@ extern "C" int PMPI_Sendrecv(const void* sendbuf, int sendcount, MPI_Datatype se
                        recvcount, recvtype, source, recvtag, comm, status);
 }
 
-#pragma weak MPI_Sendrecv_c = PMPI_Sendrecv_c
 extern "C" int PMPI_Sendrecv_c(const void* sendbuf, MPI_Count sendcount, MPI_Datatype sendtype,
                                int dest, int sendtag, void* recvbuf, MPI_Count recvcount,
                                MPI_Datatype recvtype, int source, int recvtag, MPI_Comm comm,
@@ -132,7 +130,6 @@ extern "C" int PMPI_Sendrecv_c(const void* sendbuf, MPI_Count sendcount, MPI_Dat
                        recvcount, recvtype, source, recvtag, comm, status);
 }
 
-#pragma weak MPI_Isendrecv = PMPI_Isendrecv
 extern "C" int PMPI_Isendrecv(const void* sendbuf, int sendcount, MPI_Datatype sendtype, int dest,
                               int sendtag, void* recvbuf, int recvcount, MPI_Datatype recvtype,
                               int source, int recvtag, MPI_Comm comm, MPI_Request* request) {
@@ -140,7 +137,6 @@ extern "C" int PMPI_Isendrecv(const void* sendbuf, int sendcount, MPI_Datatype s
                        recvcount, recvtype, source, recvtag, comm, request);
 }
 
-#pragma weak MPI_Isendrecv_c = PMPI_Isendrecv_c
 extern "C" int PMPI_Isendrecv_c(const void* sendbuf, MPI_Count sendcount, MPI_Datatype sendtype,
                                 int dest, int sendtag, void* recvbuf, MPI_Count recvcount,
                                 MPI_Datatype recvtype, int source, int recvtag, MPI_Comm comm,
@@ -149,7 +145,6 @@ extern "C" int PMPI_Isendrecv_c(const void* sendbuf, MPI_Count sendcount, MPI_Da
                        recvcount, recvtype, source, recvtag, comm, request);
 }
 
-#pragma weak MPI_Sendrecv_replace = PMPI_Sendrecv_replace
 extern "C" int PMPI_Sendrecv_replace(void* buf, int count, MPI_Datatype datatype, int dest,
                                      int sendtag, int source, int recvtag, MPI_Comm comm,
                                      MPI_Status* status) {
@@ -157,7 +152,6 @@ extern "C" int PMPI_Sendrecv_replace(void* buf, int count, MPI_Datatype datatype
                       comm, status);
 }
 
-#pragma weak MPI_Sendrecv_replace_c = PMPI_Sendrecv_replace_c
 extern "C" int PMPI_Sendrecv_replace_c(void* buf, MPI_Count count, MPI_Datatype datatype, int dest,
                                        int sendtag, int source, int recvtag, MPI_Comm comm,
                                        MPI_Status* status) {
@@ -165,7 +159,6 @@ extern "C" int PMPI_Sendrecv_replace_c(void* buf, MPI_Count count, MPI_Datatype 
                       recvtag, comm, status);
 }
 
-#pragma weak MPI_Isendrecv_replace = PMPI_Isendrecv_replace
 extern "C" int PMPI_Isendrecv_replace(void* buf, int count, MPI_Datatype datatype, int dest,
                                       int sendtag, int source, int recvtag, MPI_Comm comm,
                                       MPI_Request* request) {
@@ -173,7 +166,6 @@ extern "C" int PMPI_Isendrecv_replace(void* buf, int count, MPI_Datatype datatyp
                       comm, request);
 }
 
-#pragma weak MPI_Isendrecv_replace_c = PMPI_Isendrecv_replace_c
 extern "C" int PMPI_Isendrecv_replace_c(void* buf, MPI_Count count, MPI_Datatype datatype, int dest,
                                         int sendtag, int source, int recvtag, MPI_Comm comm,
                                         MPI_Request* request) {

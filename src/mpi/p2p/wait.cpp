@@ -164,14 +164,12 @@ int with_request(const char* call, MPI_Request* request, Body body) {
 
 }  // namespace
 
-#pragma weak MPI_Wait = PMPI_Wait
 extern "C" int PMPI_Wait(MPI_Request* request, MPI_Status* status) {
   return completing("MPI_Wait", Manner::kWait, false, [&](Completion& completion) {
     completion.finish(result(request, "request"), status);
   });
 }
 
-#pragma weak MPI_Waitall = PMPI_Waitall
 extern "C" int PMPI_Waitall(int count, MPI_Request array_of_requests[],
                             MPI_Status* array_of_statuses) {
   return completing("MPI_Waitall", Manner::kWait, true, [&](Completion& completion) {
@@ -180,65 +178,55 @@ extern "C" int PMPI_Waitall(int count, MPI_Request array_of_requests[],
   });
 }
 
-#pragma weak MPI_Waitany = PMPI_Waitany
 extern "C" int PMPI_Waitany(int count, MPI_Request array_of_requests[], int* indx,
                             MPI_Status* status) {
   int flag = 0;
   return any_body("MPI_Waitany", Manner::kWait, count, array_of_requests, indx, &flag, status);
 }
 
-#pragma weak MPI_Waitsome = PMPI_Waitsome
 extern "C" int PMPI_Waitsome(int incount, MPI_Request array_of_requests[], int* outcount,
                              int array_of_indices[], MPI_Status* array_of_statuses) {
   return some_body("MPI_Waitsome", Manner::kWait, incount, array_of_requests, outcount,
                    array_of_indices, array_of_statuses);
 }
 
-#pragma weak MPI_Test = PMPI_Test
 extern "C" int PMPI_Test(MPI_Request* request, int* flag, MPI_Status* status) {
   return test_one_body("MPI_Test", Manner::kTest, request, flag, status);
 }
 
-#pragma weak MPI_Testall = PMPI_Testall
 extern "C" int PMPI_Testall(int count, MPI_Request array_of_requests[], int* flag,
                             MPI_Status* array_of_statuses) {
   return test_all_body("MPI_Testall", Manner::kTest, count, array_of_requests, flag,
                        array_of_statuses);
 }
 
-#pragma weak MPI_Testany = PMPI_Testany
 extern "C" int PMPI_Testany(int count, MPI_Request array_of_requests[], int* indx, int* flag,
                             MPI_Status* status) {
   return any_body("MPI_Testany", Manner::kTest, count, array_of_requests, indx, flag, status);
 }
 
-#pragma weak MPI_Testsome = PMPI_Testsome
 extern "C" int PMPI_Testsome(int incount, MPI_Request array_of_requests[], int* outcount,
                              int array_of_indices[], MPI_Status* array_of_statuses) {
   return some_body("MPI_Testsome", Manner::kTest, incount, array_of_requests, outcount,
                    array_of_indices, array_of_statuses);
 }
 
-#pragma weak MPI_Request_get_status = PMPI_Request_get_status
 extern "C" int PMPI_Request_get_status(MPI_Request request, int* flag, MPI_Status* status) {
   return test_one_body("MPI_Request_get_status", Manner::kLook, &request, flag, status);
 }
 
-#pragma weak MPI_Request_get_status_all = PMPI_Request_get_status_all
 extern "C" int PMPI_Request_get_status_all(int count, const MPI_Request array_of_requests[],
                                            int* flag, MPI_Status* array_of_statuses) {
   return test_all_body("MPI_Request_get_status_all", Manner::kLook, count, array_of_requests, flag,
                        array_of_statuses);
 }
 
-#pragma weak MPI_Request_get_status_any = PMPI_Request_get_status_any
 extern "C" int PMPI_Request_get_status_any(int count, const MPI_Request array_of_requests[],
                                            int* indx, int* flag, MPI_Status* status) {
   return any_body("MPI_Request_get_status_any", Manner::kLook, count, array_of_requests, indx, flag,
                   status);
 }
 
-#pragma weak MPI_Request_get_status_some = PMPI_Request_get_status_some
 extern "C" int PMPI_Request_get_status_some(int incount, const MPI_Request array_of_requests[],
                                             int* outcount, int array_of_indices[],
                                             MPI_Status* array_of_statuses) {
@@ -246,7 +234,6 @@ extern "C" int PMPI_Request_get_status_some(int incount, const MPI_Request array
                    outcount, array_of_indices, array_of_statuses);
 }
 
-#pragma weak MPI_Request_free = PMPI_Request_free
 extern "C" int PMPI_Request_free(MPI_Request* request) {
   return with_request("MPI_Request_free", request, [&](RequestObject* object) {
     if (object != nullptr && object->operation && object->active) {
@@ -257,7 +244,6 @@ extern "C" int PMPI_Request_free(MPI_Request* request) {
   });
 }
 
-#pragma weak MPI_Cancel = PMPI_Cancel
 extern "C" int PMPI_Cancel(MPI_Request* request) {
   return with_request("MPI_Cancel", request, [&](RequestObject* object) {
     if (object == nullptr || !object->active) return;

@@ -121,7 +121,6 @@ int with_started_send(const char* call, MPI_Request handle, Body body) {
 
 }  // namespace
 
-#pragma weak MPI_Psend_init = PMPI_Psend_init
 extern "C" int PMPI_Psend_init(const void* buf, int partitions, MPI_Count count,
                                MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
                                MPI_Info info, MPI_Request* request) {
@@ -136,7 +135,6 @@ extern "C" int PMPI_Psend_init(const void* buf, int partitions, MPI_Count count,
   });
 }
 
-#pragma weak MPI_Precv_init = PMPI_Precv_init
 extern "C" int PMPI_Precv_init(void* buf, int partitions, MPI_Count count, MPI_Datatype datatype,
                                int source, int tag, MPI_Comm comm, MPI_Info info,
                                MPI_Request* request) {
@@ -157,7 +155,6 @@ extern "C" int PMPI_Precv_init(void* buf, int partitions, MPI_Count count, MPI_D
   });
 }
 
-#pragma weak MPI_Pready = PMPI_Pready
 extern "C" int PMPI_Pready(int partition, MPI_Request request) {
   return with_started_send("MPI_Pready", request, [&](SendOfPartitions& send) {
     send.check_partition(partition, "partition");
@@ -165,7 +162,6 @@ extern "C" int PMPI_Pready(int partition, MPI_Request request) {
   });
 }
 
-#pragma weak MPI_Pready_range = PMPI_Pready_range
 extern "C" int PMPI_Pready_range(int partition_low, int partition_high, MPI_Request request) {
   return with_started_send("MPI_Pready_range", request, [&](SendOfPartitions& send) {
     send.check_partition(partition_low, "partition_low");
@@ -179,7 +175,6 @@ extern "C" int PMPI_Pready_range(int partition_low, int partition_high, MPI_Requ
   });
 }
 
-#pragma weak MPI_Pready_list = PMPI_Pready_list
 extern "C" int PMPI_Pready_list(int length, const int array_of_partitions[], MPI_Request request) {
   return with_started_send("MPI_Pready_list", request, [&](SendOfPartitions& send) {
     const std::span partitions =
@@ -191,7 +186,6 @@ extern "C" int PMPI_Pready_list(int length, const int array_of_partitions[], MPI
   });
 }
 
-#pragma weak MPI_Parrived = PMPI_Parrived
 extern "C" int PMPI_Parrived(MPI_Request request, int partition, int* flag) {
   if (request == MPI_REQUEST_NULL)
     return guarded("MPI_Parrived", [&] { result(flag, "flag") = 1; });

@@ -63,19 +63,16 @@ extern "C" int PMPI_Close_port(const char* port_name) {
                  [&] { world::close_port(process(), checked_string(port_name, "port_name")); });
 }
 
-#pragma weak MPI_Comm_accept = PMPI_Comm_accept
 extern "C" int PMPI_Comm_accept(const char* port_name, MPI_Info info, int root, MPI_Comm comm,
                                 MPI_Comm* newcomm) {
   return meet_body("MPI_Comm_accept", as_server, port_name, info, root, comm, newcomm);
 }
 
-#pragma weak MPI_Comm_connect = PMPI_Comm_connect
 extern "C" int PMPI_Comm_connect(const char* port_name, MPI_Info info, int root, MPI_Comm comm,
                                  MPI_Comm* newcomm) {
   return meet_body("MPI_Comm_connect", as_client, port_name, info, root, comm, newcomm);
 }
 
-#pragma weak MPI_Comm_join = PMPI_Comm_join
 extern "C" int PMPI_Comm_join(int fd, MPI_Comm* intercomm) {
   return guarded("MPI_Comm_join", MPI_COMM_SELF, [&](CommObject& self) {
     MPI_Comm& out = comm_result(intercomm, "intercomm");

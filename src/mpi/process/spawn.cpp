@@ -65,7 +65,6 @@ int spawn_body(const char* call, int root, MPI_Comm comm, MPI_Comm* intercomm, i
 
 }  // namespace
 
-#pragma weak MPI_Comm_spawn = PMPI_Comm_spawn
 extern "C" int PMPI_Comm_spawn(const char* command, char** argv, int maxprocs, MPI_Info info,
                                int root, MPI_Comm comm, MPI_Comm* intercomm,
                                int array_of_errcodes[]) {
@@ -74,7 +73,6 @@ extern "C" int PMPI_Comm_spawn(const char* command, char** argv, int maxprocs, M
       [&](auto& programs) { programs.push_back(checked_program(command, argv, maxprocs, info)); });
 }
 
-#pragma weak MPI_Comm_spawn_multiple = PMPI_Comm_spawn_multiple
 extern "C" int PMPI_Comm_spawn_multiple(int count, char** array_of_commands, char*** array_of_argv,
                                         const int array_of_maxprocs[],
                                         const MPI_Info array_of_info[], int root, MPI_Comm comm,

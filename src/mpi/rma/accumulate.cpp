@@ -209,7 +209,6 @@ bool is_comparable(Basic basic) {
 
 }  // namespace
 
-#pragma weak MPI_Accumulate = PMPI_Accumulate
 extern "C" int PMPI_Accumulate(const void* origin_addr, int origin_count,
                                MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp,
                                int target_count, MPI_Datatype target_datatype, MPI_Op op,
@@ -218,7 +217,6 @@ extern "C" int PMPI_Accumulate(const void* origin_addr, int origin_count,
                          target_disp, target_count, target_datatype, op, win);
 }
 
-#pragma weak MPI_Accumulate_c = PMPI_Accumulate_c
 extern "C" int PMPI_Accumulate_c(const void* origin_addr, MPI_Count origin_count,
                                  MPI_Datatype origin_datatype, int target_rank,
                                  MPI_Aint target_disp, MPI_Count target_count,
@@ -227,7 +225,6 @@ extern "C" int PMPI_Accumulate_c(const void* origin_addr, MPI_Count origin_count
                          target_rank, target_disp, target_count, target_datatype, op, win);
 }
 
-#pragma weak MPI_Get_accumulate = PMPI_Get_accumulate
 extern "C" int PMPI_Get_accumulate(const void* origin_addr, int origin_count,
                                    MPI_Datatype origin_datatype, void* result_addr,
                                    int result_count, MPI_Datatype result_datatype, int target_rank,
@@ -238,7 +235,6 @@ extern "C" int PMPI_Get_accumulate(const void* origin_addr, int origin_count,
                              {target_rank, target_disp, target_count, target_datatype}, op, win);
 }
 
-#pragma weak MPI_Get_accumulate_c = PMPI_Get_accumulate_c
 extern "C" int PMPI_Get_accumulate_c(const void* origin_addr, MPI_Count origin_count,
                                      MPI_Datatype origin_datatype, void* result_addr,
                                      MPI_Count result_count, MPI_Datatype result_datatype,
@@ -249,7 +245,6 @@ extern "C" int PMPI_Get_accumulate_c(const void* origin_addr, MPI_Count origin_c
                              {target_rank, target_disp, target_count, target_datatype}, op, win);
 }
 
-#pragma weak MPI_Raccumulate = PMPI_Raccumulate
 extern "C" int PMPI_Raccumulate(const void* origin_addr, int origin_count,
                                 MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp,
                                 int target_count, MPI_Datatype target_datatype, MPI_Op op,
@@ -259,7 +254,6 @@ extern "C" int PMPI_Raccumulate(const void* origin_addr, int origin_count,
       {target_rank, target_disp, target_count, target_datatype}, op, win, request);
 }
 
-#pragma weak MPI_Raccumulate_c = PMPI_Raccumulate_c
 extern "C" int PMPI_Raccumulate_c(const void* origin_addr, MPI_Count origin_count,
                                   MPI_Datatype origin_datatype, int target_rank,
                                   MPI_Aint target_disp, MPI_Count target_count,
@@ -270,7 +264,6 @@ extern "C" int PMPI_Raccumulate_c(const void* origin_addr, MPI_Count origin_coun
       {target_rank, target_disp, target_count, target_datatype}, op, win, request);
 }
 
-#pragma weak MPI_Rget_accumulate = PMPI_Rget_accumulate
 extern "C" int PMPI_Rget_accumulate(const void* origin_addr, int origin_count,
                                     MPI_Datatype origin_datatype, void* result_addr,
                                     int result_count, MPI_Datatype result_datatype, int target_rank,
@@ -283,7 +276,6 @@ extern "C" int PMPI_Rget_accumulate(const void* origin_addr, int origin_count,
       {target_rank, target_disp, target_count, target_datatype}, op, win, request);
 }
 
-#pragma weak MPI_Rget_accumulate_c = PMPI_Rget_accumulate_c
 extern "C" int PMPI_Rget_accumulate_c(const void* origin_addr, MPI_Count origin_count,
                                       MPI_Datatype origin_datatype, void* result_addr,
                                       MPI_Count result_count, MPI_Datatype result_datatype,
@@ -296,7 +288,6 @@ extern "C" int PMPI_Rget_accumulate_c(const void* origin_addr, MPI_Count origin_
       {target_rank, target_disp, target_count, target_datatype}, op, win, request);
 }
 
-#pragma weak MPI_Fetch_and_op = PMPI_Fetch_and_op
 extern "C" int PMPI_Fetch_and_op(const void* origin_addr, void* result_addr, MPI_Datatype datatype,
                                  int target_rank, MPI_Aint target_disp, MPI_Op op, MPI_Win win) {
   if (is_plain_address(result_addr) &&
@@ -308,7 +299,6 @@ extern "C" int PMPI_Fetch_and_op(const void* origin_addr, void* result_addr, MPI
                                 win);
 }
 
-#pragma weak MPI_Compare_and_swap = PMPI_Compare_and_swap
 extern "C" int PMPI_Compare_and_swap(const void* origin_addr, const void* compare_addr,
                                      void* result_addr, MPI_Datatype datatype, int target_rank,
                                      MPI_Aint target_disp, MPI_Win win) {

@@ -106,7 +106,6 @@ int requested_move_body(const char* call, typename Direction::Origin origin, MPI
 
 }  // namespace
 
-#pragma weak MPI_Put = PMPI_Put
 extern "C" int PMPI_Put(const void* origin_addr, int origin_count, MPI_Datatype origin_datatype,
                         int target_rank, MPI_Aint target_disp, int target_count,
                         MPI_Datatype target_datatype, MPI_Win win) {
@@ -114,7 +113,6 @@ extern "C" int PMPI_Put(const void* origin_addr, int origin_count, MPI_Datatype 
                             target_disp, target_count, target_datatype, win);
 }
 
-#pragma weak MPI_Put_c = PMPI_Put_c
 extern "C" int PMPI_Put_c(const void* origin_addr, MPI_Count origin_count,
                           MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp,
                           MPI_Count target_count, MPI_Datatype target_datatype, MPI_Win win) {
@@ -122,7 +120,6 @@ extern "C" int PMPI_Put_c(const void* origin_addr, MPI_Count origin_count,
                             target_disp, target_count, target_datatype, win);
 }
 
-#pragma weak MPI_Get = PMPI_Get
 extern "C" int PMPI_Get(void* origin_addr, int origin_count, MPI_Datatype origin_datatype,
                         int target_rank, MPI_Aint target_disp, int target_count,
                         MPI_Datatype target_datatype, MPI_Win win) {
@@ -130,7 +127,6 @@ extern "C" int PMPI_Get(void* origin_addr, int origin_count, MPI_Datatype origin
                             target_disp, target_count, target_datatype, win);
 }
 
-#pragma weak MPI_Get_c = PMPI_Get_c
 extern "C" int PMPI_Get_c(void* origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype,
                           int target_rank, MPI_Aint target_disp, MPI_Count target_count,
                           MPI_Datatype target_datatype, MPI_Win win) {
@@ -138,7 +134,6 @@ extern "C" int PMPI_Get_c(void* origin_addr, MPI_Count origin_count, MPI_Datatyp
                             target_disp, target_count, target_datatype, win);
 }
 
-#pragma weak MPI_Rput = PMPI_Rput
 extern "C" int PMPI_Rput(const void* origin_addr, int origin_count, MPI_Datatype origin_datatype,
                          int target_rank, MPI_Aint target_disp, int target_count,
                          MPI_Datatype target_datatype, MPI_Win win, MPI_Request* request) {
@@ -147,7 +142,6 @@ extern "C" int PMPI_Rput(const void* origin_addr, int origin_count, MPI_Datatype
                                       request);
 }
 
-#pragma weak MPI_Rput_c = PMPI_Rput_c
 extern "C" int PMPI_Rput_c(const void* origin_addr, MPI_Count origin_count,
                            MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp,
                            MPI_Count target_count, MPI_Datatype target_datatype, MPI_Win win,
@@ -157,7 +151,6 @@ extern "C" int PMPI_Rput_c(const void* origin_addr, MPI_Count origin_count,
                                       request);
 }
 
-#pragma weak MPI_Rget = PMPI_Rget
 extern "C" int PMPI_Rget(void* origin_addr, int origin_count, MPI_Datatype origin_datatype,
                          int target_rank, MPI_Aint target_disp, int target_count,
                          MPI_Datatype target_datatype, MPI_Win win, MPI_Request* request) {
@@ -166,7 +159,6 @@ extern "C" int PMPI_Rget(void* origin_addr, int origin_count, MPI_Datatype origi
                                       request);
 }
 
-#pragma weak MPI_Rget_c = PMPI_Rget_c
 extern "C" int PMPI_Rget_c(void* origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype,
                            int target_rank, MPI_Aint target_disp, MPI_Count target_count,
                            MPI_Datatype target_datatype, MPI_Win win, MPI_Request* request) {

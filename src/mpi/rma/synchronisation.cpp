@@ -41,14 +41,12 @@ int flush_all_body(const char* call, Depth depth, MPI_Win win) {
 
 }  // namespace
 
-#pragma weak MPI_Win_fence = PMPI_Win_fence
 extern "C" int PMPI_Win_fence(int assert, MPI_Win win) {
   return guarded("MPI_Win_fence", win, [&](WinObject& window) {
     window.fence((checked_modes(assert) & MPI_MODE_NOSUCCEED) == 0);
   });
 }
 
-#pragma weak MPI_Win_post = PMPI_Win_post
 extern "C" int PMPI_Win_post(MPI_Group group, int assert, MPI_Win win) {
   return guarded("MPI_Win_post", win, [&](WinObject& window) {
     checked_modes(assert);
@@ -56,7 +54,6 @@ extern "C" int PMPI_Win_post(MPI_Group group, int assert, MPI_Win win) {
   });
 }
 
-#pragma weak MPI_Win_start = PMPI_Win_start
 extern "C" int PMPI_Win_start(MPI_Group group, int assert, MPI_Win win) {
   return guarded("MPI_Win_start", win, [&](WinObject& window) {
     checked_modes(assert);
@@ -64,17 +61,14 @@ extern "C" int PMPI_Win_start(MPI_Group group, int assert, MPI_Win win) {
   });
 }
 
-#pragma weak MPI_Win_complete = PMPI_Win_complete
 extern "C" int PMPI_Win_complete(MPI_Win win) {
   return guarded("MPI_Win_complete", win, [](WinObject& window) { window.complete(); });
 }
 
-#pragma weak MPI_Win_wait = PMPI_Win_wait
 extern "C" int PMPI_Win_wait(MPI_Win win) {
   return guarded("MPI_Win_wait", win, [](WinObject& window) { window.wait(); });
 }
 
-#pragma weak MPI_Win_test = PMPI_Win_test
 extern "C" int PMPI_Win_test(MPI_Win win, int* flag) {
   return guarded("MPI_Win_test", win, [&](WinObject& window) {
     int& out = result(flag, "flag");
@@ -82,7 +76,6 @@ extern "C" int PMPI_Win_test(MPI_Win win, int* flag) {
   });
 }
 
-#pragma weak MPI_Win_lock = PMPI_Win_lock
 extern "C" int PMPI_Win_lock(int lock_type, int rank, int assert, MPI_Win win) {
   return guarded("MPI_Win_lock", win, [&](WinObject& window) {
     if (lock_type != MPI_LOCK_SHARED && lock_type != MPI_LOCK_EXCLUSIVE) {
@@ -97,40 +90,33 @@ extern "C" int PMPI_Win_lock(int lock_type, int rank, int assert, MPI_Win win) {
   });
 }
 
-#pragma weak MPI_Win_unlock = PMPI_Win_unlock
 extern "C" int PMPI_Win_unlock(int rank, MPI_Win win) {
   return guarded("MPI_Win_unlock", win, [&](WinObject& window) {
     if (rank != MPI_PROC_NULL) window.unlock(checked_target(window, rank));
   });
 }
 
-#pragma weak MPI_Win_lock_all = PMPI_Win_lock_all
 extern "C" int PMPI_Win_lock_all(int assert, MPI_Win win) {
   return guarded("MPI_Win_lock_all", win,
                  [&](WinObject& window) { window.lock_all(is_unchecked(assert)); });
 }
 
-#pragma weak MPI_Win_unlock_all = PMPI_Win_unlock_all
 extern "C" int PMPI_Win_unlock_all(MPI_Win win) {
   return guarded("MPI_Win_unlock_all", win, [](WinObject& window) { window.unlock_all(); });
 }
 
-#pragma weak MPI_Win_flush = PMPI_Win_flush
 extern "C" int PMPI_Win_flush(int rank, MPI_Win win) {
   return flush_body("MPI_Win_flush", Depth::kTarget, rank, win);
 }
 
-#pragma weak MPI_Win_flush_local = PMPI_Win_flush_local
 extern "C" int PMPI_Win_flush_local(int rank, MPI_Win win) {
   return flush_body("MPI_Win_flush_local", Depth::kOrigin, rank, win);
 }
 
-#pragma weak MPI_Win_flush_all = PMPI_Win_flush_all
 extern "C" int PMPI_Win_flush_all(MPI_Win win) {
   return flush_all_body("MPI_Win_flush_all", Depth::kTarget, win);
 }
 
-#pragma weak MPI_Win_flush_local_all = PMPI_Win_flush_local_all
 extern "C" int PMPI_Win_flush_local_all(MPI_Win win) {
   return flush_all_body("MPI_Win_flush_local_all", Depth::kOrigin, win);
 }

@@ -78,49 +78,42 @@ int shared_query_body(const char* call, MPI_Win win, int rank, MPI_Aint* size, U
 
 }  // namespace
 
-#pragma weak MPI_Win_create = PMPI_Win_create
 extern "C" int PMPI_Win_create(void* base, MPI_Aint size, int disp_unit, MPI_Info info,
                                MPI_Comm comm, MPI_Win* win) {
   return make_window_body("MPI_Win_create", Flavor::kCreate, base, size, disp_unit, info, comm,
                           nullptr, win);
 }
 
-#pragma weak MPI_Win_create_c = PMPI_Win_create_c
 extern "C" int PMPI_Win_create_c(void* base, MPI_Aint size, MPI_Aint disp_unit, MPI_Info info,
                                  MPI_Comm comm, MPI_Win* win) {
   return make_window_body("MPI_Win_create_c", Flavor::kCreate, base, size, disp_unit, info, comm,
                           nullptr, win);
 }
 
-#pragma weak MPI_Win_allocate = PMPI_Win_allocate
 extern "C" int PMPI_Win_allocate(MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm,
                                  void* baseptr, MPI_Win* win) {
   return make_window_body("MPI_Win_allocate", Flavor::kAllocate, nullptr, size, disp_unit, info,
                           comm, baseptr, win);
 }
 
-#pragma weak MPI_Win_allocate_c = PMPI_Win_allocate_c
 extern "C" int PMPI_Win_allocate_c(MPI_Aint size, MPI_Aint disp_unit, MPI_Info info, MPI_Comm comm,
                                    void* baseptr, MPI_Win* win) {
   return make_window_body("MPI_Win_allocate_c", Flavor::kAllocate, nullptr, size, disp_unit, info,
                           comm, baseptr, win);
 }
 
-#pragma weak MPI_Win_allocate_shared = PMPI_Win_allocate_shared
 extern "C" int PMPI_Win_allocate_shared(MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm,
                                         void* baseptr, MPI_Win* win) {
   return make_window_body("MPI_Win_allocate_shared", Flavor::kShared, nullptr, size, disp_unit,
                           info, comm, baseptr, win);
 }
 
-#pragma weak MPI_Win_allocate_shared_c = PMPI_Win_allocate_shared_c
 extern "C" int PMPI_Win_allocate_shared_c(MPI_Aint size, MPI_Aint disp_unit, MPI_Info info,
                                           MPI_Comm comm, void* baseptr, MPI_Win* win) {
   return make_window_body("MPI_Win_allocate_shared_c", Flavor::kShared, nullptr, size, disp_unit,
                           info, comm, baseptr, win);
 }
 
-#pragma weak MPI_Win_create_dynamic = PMPI_Win_create_dynamic
 extern "C" int PMPI_Win_create_dynamic(MPI_Info info, MPI_Comm comm, MPI_Win* win) {
   return make_window_body("MPI_Win_create_dynamic", Flavor::kDynamic, nullptr, 0, 1, info, comm,
                           nullptr, win);
@@ -138,7 +131,6 @@ extern "C" int PMPI_Win_shared_query_c(MPI_Win win, int rank, MPI_Aint* size, MP
   return shared_query_body("MPI_Win_shared_query_c", win, rank, size, disp_unit, baseptr);
 }
 
-#pragma weak MPI_Win_attach = PMPI_Win_attach
 extern "C" int PMPI_Win_attach(MPI_Win win, void* base, MPI_Aint size) {
   return guarded("MPI_Win_attach", win, [&](WinObject& window) {
     rma::Regions& regions = window.memory().regions();
@@ -147,13 +139,11 @@ extern "C" int PMPI_Win_attach(MPI_Win win, void* base, MPI_Aint size) {
   });
 }
 
-#pragma weak MPI_Win_detach = PMPI_Win_detach
 extern "C" int PMPI_Win_detach(MPI_Win win, const void* base) {
   return guarded("MPI_Win_detach", win,
                  [&](WinObject& window) { window.memory().regions().detach(base); });
 }
 
-#pragma weak MPI_Win_free = PMPI_Win_free
 extern "C" int PMPI_Win_free(MPI_Win* win) {
   if (win == nullptr) return guarded("MPI_Win_free", [] { fail_on_null("win"); });
   return guarded("MPI_Win_free", *win, [&](WinObject& window) {

@@ -72,7 +72,6 @@ extern "C" int PMPI_Session_init(MPI_Info info, MPI_Errhandler errhandler, MPI_S
   return guarded_by("MPI_Session_init", errhandler, HandlerKind::kSession, MPI_SESSION_NULL, body);
 }
 
-#pragma weak MPI_Session_finalize = PMPI_Session_finalize
 extern "C" int PMPI_Session_finalize(MPI_Session* session) {
   if (session == nullptr) return guarded("MPI_Session_finalize", [] { fail_on_null("session"); });
   return guarded("MPI_Session_finalize", *session, [&](SessionObject& object) {

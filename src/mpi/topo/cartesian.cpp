@@ -53,7 +53,6 @@ int rank_or_proc_null(int rank) { return rank == world::kNoNeighbour ? MPI_PROC_
 
 }  // namespace
 
-#pragma weak MPI_Dims_create = PMPI_Dims_create
 extern "C" int PMPI_Dims_create(int nnodes, int ndims, int dims[]) {
   return guarded("MPI_Dims_create", [&] {
     if (nnodes <= 0) fail(ErrorClass::kArg, "nnodes is {}, but must be positive", nnodes);
@@ -84,7 +83,6 @@ extern "C" int PMPI_Dims_create(int nnodes, int ndims, int dims[]) {
   });
 }
 
-#pragma weak MPI_Cart_create = PMPI_Cart_create
 extern "C" int PMPI_Cart_create(MPI_Comm comm_old, int ndims, const int dims[], const int periods[],
                                 int /*reorder*/, MPI_Comm* comm_cart) {
   return guarded("MPI_Cart_create", comm_old, [&](CommObject& parent) {
@@ -106,7 +104,6 @@ extern "C" int PMPI_Cart_map(MPI_Comm comm, int ndims, const int dims[], const i
   });
 }
 
-#pragma weak MPI_Cart_sub = PMPI_Cart_sub
 extern "C" int PMPI_Cart_sub(MPI_Comm comm, const int remain_dims[], MPI_Comm* newcomm) {
   return guarded("MPI_Cart_sub", comm, [&](CommObject& parent) {
     MPI_Comm& out = comm_result(newcomm);

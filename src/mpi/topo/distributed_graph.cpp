@@ -99,7 +99,6 @@ void give_weights(std::span<const int> weights, int* out, const char* out_name, 
 
 }  // namespace
 
-#pragma weak MPI_Dist_graph_create_adjacent = PMPI_Dist_graph_create_adjacent
 extern "C" int PMPI_Dist_graph_create_adjacent(MPI_Comm comm_old, int indegree, const int sources[],
                                                const int* sourceweights, int outdegree,
                                                const int destinations[], const int* destweights,
@@ -122,7 +121,6 @@ extern "C" int PMPI_Dist_graph_create_adjacent(MPI_Comm comm_old, int indegree, 
   });
 }
 
-#pragma weak MPI_Dist_graph_create = PMPI_Dist_graph_create
 extern "C" int PMPI_Dist_graph_create(MPI_Comm comm_old, int n, const int sources[],
                                       const int degrees[], const int destinations[],
                                       const int* weights, MPI_Info info, int /*reorder*/,

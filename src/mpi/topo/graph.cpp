@@ -44,7 +44,6 @@ std::span<const int> checked_graph_neighbours(const CommObject& comm, int rank) 
 
 }  // namespace
 
-#pragma weak MPI_Graph_create = PMPI_Graph_create
 extern "C" int PMPI_Graph_create(MPI_Comm comm_old, int nnodes, const int indx[], const int edges[],
                                  int /*reorder*/, MPI_Comm* comm_graph) {
   return guarded("MPI_Graph_create", comm_old, [&](CommObject& parent) {

@@ -32,7 +32,6 @@ int neighbor_allgatherv_body(const char* call, const void* sendbuf, MPI_Count se
 
 }  // namespace
 
-#pragma weak MPI_Neighbor_allgather = PMPI_Neighbor_allgather
 extern "C" int PMPI_Neighbor_allgather(const void* sendbuf, int sendcount, MPI_Datatype sendtype,
                                        void* recvbuf, int recvcount, MPI_Datatype recvtype,
                                        MPI_Comm comm) {
@@ -40,7 +39,6 @@ extern "C" int PMPI_Neighbor_allgather(const void* sendbuf, int sendcount, MPI_D
                                  recvcount, recvtype, comm);
 }
 
-#pragma weak MPI_Neighbor_allgather_c = PMPI_Neighbor_allgather_c
 extern "C" int PMPI_Neighbor_allgather_c(const void* sendbuf, MPI_Count sendcount,
                                          MPI_Datatype sendtype, void* recvbuf, MPI_Count recvcount,
                                          MPI_Datatype recvtype, MPI_Comm comm) {
@@ -48,7 +46,6 @@ extern "C" int PMPI_Neighbor_allgather_c(const void* sendbuf, MPI_Count sendcoun
                                  recvcount, recvtype, comm);
 }
 
-#pragma weak MPI_Ineighbor_allgather = PMPI_Ineighbor_allgather
 extern "C" int PMPI_Ineighbor_allgather(const void* sendbuf, int sendcount, MPI_Datatype sendtype,
                                         void* recvbuf, int recvcount, MPI_Datatype recvtype,
                                         MPI_Comm comm, MPI_Request* request) {
@@ -56,7 +53,6 @@ extern "C" int PMPI_Ineighbor_allgather(const void* sendbuf, int sendcount, MPI_
                                  recvcount, recvtype, comm, request);
 }
 
-#pragma weak MPI_Ineighbor_allgather_c = PMPI_Ineighbor_allgather_c
 extern "C" int PMPI_Ineighbor_allgather_c(const void* sendbuf, MPI_Count sendcount,
                                           MPI_Datatype sendtype, void* recvbuf, MPI_Count recvcount,
                                           MPI_Datatype recvtype, MPI_Comm comm,
@@ -65,7 +61,6 @@ extern "C" int PMPI_Ineighbor_allgather_c(const void* sendbuf, MPI_Count sendcou
                                  recvcount, recvtype, comm, request);
 }
 
-#pragma weak MPI_Neighbor_allgather_init = PMPI_Neighbor_allgather_init
 extern "C" int PMPI_Neighbor_allgather_init(const void* sendbuf, int sendcount,
                                             MPI_Datatype sendtype, void* recvbuf, int recvcount,
                                             MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info,
@@ -74,7 +69,6 @@ extern "C" int PMPI_Neighbor_allgather_init(const void* sendbuf, int sendcount,
                                  recvbuf, recvcount, recvtype, comm, info, request);
 }
 
-#pragma weak MPI_Neighbor_allgather_init_c = PMPI_Neighbor_allgather_init_c
 extern "C" int PMPI_Neighbor_allgather_init_c(const void* sendbuf, MPI_Count sendcount,
                                               MPI_Datatype sendtype, void* recvbuf,
                                               MPI_Count recvcount, MPI_Datatype recvtype,
@@ -83,7 +77,6 @@ extern "C" int PMPI_Neighbor_allgather_init_c(const void* sendbuf, MPI_Count sen
                                  recvbuf, recvcount, recvtype, comm, info, request);
 }
 
-#pragma weak MPI_Neighbor_allgatherv = PMPI_Neighbor_allgatherv
 extern "C" int PMPI_Neighbor_allgatherv(const void* sendbuf, int sendcount, MPI_Datatype sendtype,
                                         void* recvbuf, const int recvcounts[], const int displs[],
                                         MPI_Datatype recvtype, MPI_Comm comm) {
@@ -91,7 +84,6 @@ extern "C" int PMPI_Neighbor_allgatherv(const void* sendbuf, int sendcount, MPI_
                                   recvcounts, displs, recvtype, comm);
 }
 
-#pragma weak MPI_Neighbor_allgatherv_c = PMPI_Neighbor_allgatherv_c
 extern "C" int PMPI_Neighbor_allgatherv_c(const void* sendbuf, MPI_Count sendcount,
                                           MPI_Datatype sendtype, void* recvbuf,
                                           const MPI_Count recvcounts[], const MPI_Aint displs[],
@@ -100,7 +92,6 @@ extern "C" int PMPI_Neighbor_allgatherv_c(const void* sendbuf, MPI_Count sendcou
                                   recvbuf, recvcounts, displs, recvtype, comm);
 }
 
-#pragma weak MPI_Ineighbor_allgatherv = PMPI_Ineighbor_allgatherv
 extern "C" int PMPI_Ineighbor_allgatherv(const void* sendbuf, int sendcount, MPI_Datatype sendtype,
                                          void* recvbuf, const int recvcounts[], const int displs[],
                                          MPI_Datatype recvtype, MPI_Comm comm,
@@ -109,7 +100,6 @@ extern "C" int PMPI_Ineighbor_allgatherv(const void* sendbuf, int sendcount, MPI
                                   recvcounts, displs, recvtype, comm, request);
 }
 
-#pragma weak MPI_Ineighbor_allgatherv_c = PMPI_Ineighbor_allgatherv_c
 extern "C" int PMPI_Ineighbor_allgatherv_c(const void* sendbuf, MPI_Count sendcount,
                                            MPI_Datatype sendtype, void* recvbuf,
                                            const MPI_Count recvcounts[], const MPI_Aint displs[],
@@ -119,7 +109,6 @@ extern "C" int PMPI_Ineighbor_allgatherv_c(const void* sendbuf, MPI_Count sendco
                                   recvbuf, recvcounts, displs, recvtype, comm, request);
 }
 
-#pragma weak MPI_Neighbor_allgatherv_init = PMPI_Neighbor_allgatherv_init
 extern "C" int PMPI_Neighbor_allgatherv_init(const void* sendbuf, int sendcount,
                                              MPI_Datatype sendtype, void* recvbuf,
                                              const int recvcounts[], const int displs[],
@@ -129,7 +118,6 @@ extern "C" int PMPI_Neighbor_allgatherv_init(const void* sendbuf, int sendcount,
                                   recvbuf, recvcounts, displs, recvtype, comm, info, request);
 }
 
-#pragma weak MPI_Neighbor_allgatherv_init_c = PMPI_Neighbor_allgatherv_init_c
 extern "C" int PMPI_Neighbor_allgatherv_init_c(const void* sendbuf, MPI_Count sendcount,
                                                MPI_Datatype sendtype, void* recvbuf,
                                                const MPI_Count recvcounts[],

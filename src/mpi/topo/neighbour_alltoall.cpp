@@ -37,7 +37,6 @@ int neighbor_alltoallv_body(const char* call, const void* sendbuf, Integers send
 
 }  // namespace
 
-#pragma weak MPI_Neighbor_alltoall = PMPI_Neighbor_alltoall
 extern "C" int PMPI_Neighbor_alltoall(const void* sendbuf, int sendcount, MPI_Datatype sendtype,
                                       void* recvbuf, int recvcount, MPI_Datatype recvtype,
                                       MPI_Comm comm) {
@@ -45,7 +44,6 @@ extern "C" int PMPI_Neighbor_alltoall(const void* sendbuf, int sendcount, MPI_Da
                                 recvcount, recvtype, comm);
 }
 
-#pragma weak MPI_Neighbor_alltoall_c = PMPI_Neighbor_alltoall_c
 extern "C" int PMPI_Neighbor_alltoall_c(const void* sendbuf, MPI_Count sendcount,
                                         MPI_Datatype sendtype, void* recvbuf, MPI_Count recvcount,
                                         MPI_Datatype recvtype, MPI_Comm comm) {
@@ -53,7 +51,6 @@ extern "C" int PMPI_Neighbor_alltoall_c(const void* sendbuf, MPI_Count sendcount
                                 recvcount, recvtype, comm);
 }
 
-#pragma weak MPI_Ineighbor_alltoall = PMPI_Ineighbor_alltoall
 extern "C" int PMPI_Ineighbor_alltoall(const void* sendbuf, int sendcount, MPI_Datatype sendtype,
                                        void* recvbuf, int recvcount, MPI_Datatype recvtype,
                                        MPI_Comm comm, MPI_Request* request) {
@@ -61,7 +58,6 @@ extern "C" int PMPI_Ineighbor_alltoall(const void* sendbuf, int sendcount, MPI_D
                                 recvcount, recvtype, comm, request);
 }
 
-#pragma weak MPI_Ineighbor_alltoall_c = PMPI_Ineighbor_alltoall_c
 extern "C" int PMPI_Ineighbor_alltoall_c(const void* sendbuf, MPI_Count sendcount,
                                          MPI_Datatype sendtype, void* recvbuf, MPI_Count recvcount,
                                          MPI_Datatype recvtype, MPI_Comm comm,
@@ -70,7 +66,6 @@ extern "C" int PMPI_Ineighbor_alltoall_c(const void* sendbuf, MPI_Count sendcoun
                                 recvcount, recvtype, comm, request);
 }
 
-#pragma weak MPI_Neighbor_alltoall_init = PMPI_Neighbor_alltoall_init
 extern "C" int PMPI_Neighbor_alltoall_init(const void* sendbuf, int sendcount,
                                            MPI_Datatype sendtype, void* recvbuf, int recvcount,
                                            MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info,
@@ -79,7 +74,6 @@ extern "C" int PMPI_Neighbor_alltoall_init(const void* sendbuf, int sendcount,
                                 recvcount, recvtype, comm, info, request);
 }
 
-#pragma weak MPI_Neighbor_alltoall_init_c = PMPI_Neighbor_alltoall_init_c
 extern "C" int PMPI_Neighbor_alltoall_init_c(const void* sendbuf, MPI_Count sendcount,
                                              MPI_Datatype sendtype, void* recvbuf,
                                              MPI_Count recvcount, MPI_Datatype recvtype,
@@ -88,7 +82,6 @@ extern "C" int PMPI_Neighbor_alltoall_init_c(const void* sendbuf, MPI_Count send
                                 recvbuf, recvcount, recvtype, comm, info, request);
 }
 
-#pragma weak MPI_Neighbor_alltoallv = PMPI_Neighbor_alltoallv
 extern "C" int PMPI_Neighbor_alltoallv(const void* sendbuf, const int sendcounts[],
                                        const int sdispls[], MPI_Datatype sendtype, void* recvbuf,
                                        const int recvcounts[], const int rdispls[],
@@ -97,7 +90,6 @@ extern "C" int PMPI_Neighbor_alltoallv(const void* sendbuf, const int sendcounts
                                  recvbuf, recvcounts, rdispls, recvtype, comm);
 }
 
-#pragma weak MPI_Neighbor_alltoallv_c = PMPI_Neighbor_alltoallv_c
 extern "C" int PMPI_Neighbor_alltoallv_c(const void* sendbuf, const MPI_Count sendcounts[],
                                          const MPI_Aint sdispls[], MPI_Datatype sendtype,
                                          void* recvbuf, const MPI_Count recvcounts[],
@@ -107,7 +99,6 @@ extern "C" int PMPI_Neighbor_alltoallv_c(const void* sendbuf, const MPI_Count se
                                  recvbuf, recvcounts, rdispls, recvtype, comm);
 }
 
-#pragma weak MPI_Ineighbor_alltoallv = PMPI_Ineighbor_alltoallv
 extern "C" int PMPI_Ineighbor_alltoallv(const void* sendbuf, const int sendcounts[],
                                         const int sdispls[], MPI_Datatype sendtype, void* recvbuf,
                                         const int recvcounts[], const int rdispls[],
@@ -117,7 +108,6 @@ extern "C" int PMPI_Ineighbor_alltoallv(const void* sendbuf, const int sendcount
                                  recvbuf, recvcounts, rdispls, recvtype, comm, request);
 }
 
-#pragma weak MPI_Ineighbor_alltoallv_c = PMPI_Ineighbor_alltoallv_c
 extern "C" int PMPI_Ineighbor_alltoallv_c(const void* sendbuf, const MPI_Count sendcounts[],
                                           const MPI_Aint sdispls[], MPI_Datatype sendtype,
                                           void* recvbuf, const MPI_Count recvcounts[],
@@ -127,7 +117,6 @@ extern "C" int PMPI_Ineighbor_alltoallv_c(const void* sendbuf, const MPI_Count s
                                  sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, request);
 }
 
-#pragma weak MPI_Neighbor_alltoallv_init = PMPI_Neighbor_alltoallv_init
 extern "C" int PMPI_Neighbor_alltoallv_init(const void* sendbuf, const int sendcounts[],
                                             const int sdispls[], MPI_Datatype sendtype,
                                             void* recvbuf, const int recvcounts[],
@@ -138,7 +127,6 @@ extern "C" int PMPI_Neighbor_alltoallv_init(const void* sendbuf, const int sendc
                                  request);
 }
 
-#pragma weak MPI_Neighbor_alltoallv_init_c = PMPI_Neighbor_alltoallv_init_c
 extern "C" int PMPI_Neighbor_alltoallv_init_c(const void* sendbuf, const MPI_Count sendcounts[],
                                               const MPI_Aint sdispls[], MPI_Datatype sendtype,
                                               void* recvbuf, const MPI_Count recvcounts[],
@@ -149,7 +137,6 @@ extern "C" int PMPI_Neighbor_alltoallv_init_c(const void* sendbuf, const MPI_Cou
                                  request);
 }
 
-#pragma weak MPI_Neighbor_alltoallw = PMPI_Neighbor_alltoallw
 extern "C" int PMPI_Neighbor_alltoallw(const void* sendbuf, const int sendcounts[],
                                        const MPI_Aint sdispls[], const MPI_Datatype sendtypes[],
                                        void* recvbuf, const int recvcounts[],
@@ -159,7 +146,6 @@ extern "C" int PMPI_Neighbor_alltoallw(const void* sendbuf, const int sendcounts
                                  recvbuf, recvcounts, rdispls, recvtypes, comm);
 }
 
-#pragma weak MPI_Neighbor_alltoallw_c = PMPI_Neighbor_alltoallw_c
 extern "C" int PMPI_Neighbor_alltoallw_c(const void* sendbuf, const MPI_Count sendcounts[],
                                          const MPI_Aint sdispls[], const MPI_Datatype sendtypes[],
                                          void* recvbuf, const MPI_Count recvcounts[],
@@ -169,7 +155,6 @@ extern "C" int PMPI_Neighbor_alltoallw_c(const void* sendbuf, const MPI_Count se
                                  sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm);
 }
 
-#pragma weak MPI_Ineighbor_alltoallw = PMPI_Ineighbor_alltoallw
 extern "C" int PMPI_Ineighbor_alltoallw(const void* sendbuf, const int sendcounts[],
                                         const MPI_Aint sdispls[], const MPI_Datatype sendtypes[],
                                         void* recvbuf, const int recvcounts[],
@@ -179,7 +164,6 @@ extern "C" int PMPI_Ineighbor_alltoallw(const void* sendbuf, const int sendcount
                                  recvbuf, recvcounts, rdispls, recvtypes, comm, request);
 }
 
-#pragma weak MPI_Ineighbor_alltoallw_c = PMPI_Ineighbor_alltoallw_c
 extern "C" int PMPI_Ineighbor_alltoallw_c(const void* sendbuf, const MPI_Count sendcounts[],
                                           const MPI_Aint sdispls[], const MPI_Datatype sendtypes[],
                                           void* recvbuf, const MPI_Count recvcounts[],
@@ -189,7 +173,6 @@ extern "C" int PMPI_Ineighbor_alltoallw_c(const void* sendbuf, const MPI_Count s
                                  sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, request);
 }
 
-#pragma weak MPI_Neighbor_alltoallw_init = PMPI_Neighbor_alltoallw_init
 extern "C" int PMPI_Neighbor_alltoallw_init(const void* sendbuf, const int sendcounts[],
                                             const MPI_Aint sdispls[],
                                             const MPI_Datatype sendtypes[], void* recvbuf,
@@ -201,7 +184,6 @@ extern "C" int PMPI_Neighbor_alltoallw_init(const void* sendbuf, const int sendc
                                  request);
 }
 
-#pragma weak MPI_Neighbor_alltoallw_init_c = PMPI_Neighbor_alltoallw_init_c
 extern "C" int PMPI_Neighbor_alltoallw_init_c(const void* sendbuf, const MPI_Count sendcounts[],
                                               const MPI_Aint sdispls[],
                                               const MPI_Datatype sendtypes[], void* recvbuf,
