@@ -13,6 +13,7 @@
 #include "launch/head/names.h"
 #include "launch/head/worlds.h"
 #include "launch/process/guard.h"
+#include "launch/reception/reception.h"
 
 namespace weft::launch {
 namespace {
@@ -88,6 +89,7 @@ class Job {
       names_.add_waits(waits);
     }
     if (guest_) guest_->add_waits(waits);
+    reception_.add_waits(waits, deadline);
     wait_for(waits, deadline);
   }
 
@@ -96,6 +98,7 @@ class Job {
     if (phase_ != Phase::kFlushing) agent_.serve();
     take_news();
     if (guest_) serve_guest();
+    reception_.serve();
     if (phase_ == Phase::kRunning) serve_running();
     if (now_ms() >= timeout_) time_out();
     if (now_ms() >= phase_end_) end_phase();
@@ -302,6 +305,7 @@ class Job {
   Worlds worlds_;
   Input input_;
   Names names_;
+  Reception reception_{process_.guard};
   std::optional<Guest> guest_;
   std::set<std::string> notes_;
   Milliseconds grace_ms_;
