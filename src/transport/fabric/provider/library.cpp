@@ -77,6 +77,9 @@ Startup::Startup(int job_size) {
   impose("FI_MR_CACHE_MONITOR", "disabled");
   impose("FI_MR_CACHE_MAX_COUNT", "0");
   suggest("FI_UNIVERSE_SIZE", format("{}", std::max(job_size, 16)));
+  // Over TCP, rxm would cycle through 4096 buffers of 16 KiB, and miss the cache for each message.
+  // This many is what it gives a connection of verbs, whose shared queue does need more.
+  if (std::getenv("FI_OFI_RXM_USE_SRX") == nullptr) suggest("FI_OFI_RXM_MSG_RX_SIZE", "128");
   suggest("IPATH_NO_BACKTRACE", "1");
   suggest("HFI_NO_BACKTRACE", "1");
   if (!fork_copies_pinned_pages()) suggest("RDMAV_FORK_SAFE", "1");
