@@ -44,9 +44,11 @@ Owned<fi_info> ask_providers(const std::string& provider, std::uint64_t more_cap
 
 // libfabric lists its providers best first. Of those on sockets only tcp is still looked after.
 const fi_info* first_suitable(const fi_info* offers, const Settings& settings) {
-  if (!settings.fabric_provider.empty()) return offers;
   const fi_info* on_sockets = nullptr;
   for (const fi_info* info = offers; info != nullptr; info = info->next) {
+    // libfabric 2 also offers plain tcp on no interface, which gives peers no address.
+    if (runs_on_sockets(*info) && info->src_addr == nullptr) continue;
+    if (!settings.fabric_provider.empty()) return info;
     if (!runs_on_sockets(*info) && core_of(*info) != "psm3") return info;
     if (on_sockets == nullptr && core_of(*info) == "tcp") on_sockets = info;
   }
