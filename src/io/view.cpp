@@ -165,8 +165,17 @@ std::int64_t View::end_position(std::int64_t size_bytes) const {
   const std::int64_t whole_tiles = inside < 0 || extent == 0 ? 0 : inside / extent + 1;
   const std::int64_t start = datatype::checked_product(whole_tiles, tile_bytes);
   check_range(start, tile_bytes);
-  const std::int64_t bytes = start + bytes_before(size_bytes, start, tile_bytes);
-  return etypes_in(bytes + etype_bytes_ - 1) * etype_bytes_;
+  // The etypes' first bytes never descend, even where etypes overlap.
+  std::int64_t inside_etypes = 0;
+  for (std::int64_t most = etypes_in(tile_bytes); inside_etypes < most;) {
+    const std::int64_t middle = inside_etypes + (most - inside_etypes) / 2;
+    if (offset_of(start + middle * etype_bytes_) < size_bytes) {
+      inside_etypes = middle + 1;
+    } else {
+      most = middle;
+    }
+  }
+  return start + inside_etypes * etype_bytes_;
 }
 
 datatype::ListedRuns View::list_runs(std::int64_t position, std::int64_t bytes,

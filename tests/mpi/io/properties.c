@@ -154,7 +154,7 @@ static void views_and_seeking(void) {
 // Views whose bytes do not ascend: tiles that mesh, and pieces that repeat.
 static void unusual_views(void) {
   MPI_File file = open_as("meshed", MPI_MODE_WRONLY | MPI_MODE_CREATE);
-  MPI_Datatype column, meshing, twice;
+  MPI_Datatype column, meshing, twice, thrice;
   MPI_Type_vector(2, 1, 3, MPI_CHAR, &column);
   MPI_Type_create_resized(column, 0, 1, &meshing);
   MPI_Type_commit(&meshing);
@@ -166,15 +166,20 @@ static void unusual_views(void) {
   file = open_as("meshed", MPI_MODE_RDONLY | MPI_MODE_DELETE_ON_CLOSE);
   MPI_Type_vector(2, 2, 0, MPI_CHAR, &twice);
   MPI_Type_commit(&twice);
+  MPI_Type_create_indexed_block(4, 1, (int[]){0, 0, 0, 1}, MPI_CHAR, &thrice);
+  MPI_Type_commit(&thrice);
   OK(MPI_File_set_view(file, 0, MPI_CHAR, twice, "native", MPI_INFO_NULL));
   char text[20] = "";
   MPI_Status status;
   OK(MPI_File_read_all(file, text, 16, MPI_CHAR, &status));
   CHECK(strcmp(text, "ababcdcdefef") == 0 && count_in(&status, MPI_CHAR) == 12);
+  OK(MPI_File_set_view(file, 5, MPI_CHAR, thrice, "native", MPI_INFO_NULL));
+  CHECK_EQ(after_seek(file, 0, MPI_SEEK_END), 3);
   OK(MPI_File_close(&file));
   MPI_Type_free(&column);
   MPI_Type_free(&meshing);
   MPI_Type_free(&twice);
+  MPI_Type_free(&thrice);
 }
 
 // 2^28 windows lie between the pieces, and must not take a round each.
