@@ -33,7 +33,7 @@ struct Channel : ListNode {
 
   // What may still be sent inline. It is negative whenever a send must take the general path.
   std::int64_t allowance_bytes = -1;
-  // Frames, but for lent ones. Equal counts at both ends mean that no others are in flight.
+  // Frames, but for lent ones. They number the messages.
   std::uint64_t sent = 0;
   std::uint64_t received = 0;
   // Named, so that the common case needs no virtual call.
@@ -58,6 +58,10 @@ struct Channel : ListNode {
   // Where kMore frames go: one of the two.
   Transfer* filling = nullptr;
   Arrival* parking = nullptr;
+
+  // Of long frames, lent ones too. See p2p/tally.h.
+  std::uint64_t long_bytes_sent = 0;
+  std::uint64_t long_bytes_received = 0;
 };
 
 }  // namespace weft::p2p

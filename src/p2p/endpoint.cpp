@@ -143,4 +143,19 @@ void Endpoint::add_counters(Counters& counters) {
   }
 }
 
+void Endpoint::add_tallies(std::vector<Tally>& tallies) {
+  const LockIf guard(threaded(), lock());
+  for (PeerId peer = 0; peer < channel_count_; ++peer) {
+    const Channel* channel = find_channel(peer);
+    if (channel == nullptr || peer == me_) continue;
+    tallies.push_back({peer, index(), channel->sent + channel->long_bytes_sent,
+                       channel->received + channel->long_bytes_received, channel->has_backlog()});
+  }
+}
+
+bool Endpoint::has_unsettled_transfers() {
+  const LockIf guard(threaded(), lock());
+  return !hesitating_.empty() || !withdrawing_.empty();
+}
+
 }  // namespace weft::p2p

@@ -14,6 +14,7 @@
 #include "p2p/channel.h"
 #include "p2p/matcher.h"
 #include "p2p/protocol.h"
+#include "p2p/tally.h"
 #include "p2p/transfer.h"
 #include "progress/engine.h"
 #include "progress/lane.h"
@@ -104,6 +105,20 @@ class Endpoint final : public progress::Lane, private transport::Sink {
   bool owes_notices();
 
   void add_counters(Counters& counters);
+
+  // One for each other process that this lane has a channel to.
+  void add_tallies(std::vector<Tally>& tallies);
+  // Whether a transfer waits for a timer, or for a peer's end, and not only for a frame.
+  bool has_unsettled_transfers();
+
+  // Calls `visit` under the lock with each message that waits for a receive, the oldest first,
+  // until it returns false.
+  template <typename Visit>
+  void visit_parked(Visit visit) {
+    const LockIf guard(threaded(), lock());
+    const Arrival* arrival = matcher_.oldest_parked();
+    while (arrival != nullptr && visit(*arrival)) arrival = List<Arrival>::after(*arrival);
+  }
 
  private:
   friend class transport::shm::Port;

@@ -23,6 +23,7 @@ class Matcher {
 
   [[nodiscard]] bool has_posted() const { return !posted_.empty(); }
   [[nodiscard]] bool has_parked() const { return !parked_.empty(); }
+  [[nodiscard]] const Arrival* oldest_parked() const { return parked_.first(); }
 
   void post(Transfer& receive) {
     receive.posted_as = posts_++;

@@ -131,6 +131,7 @@ std::byte* Endpoint::place_of(const transport::Frame& piece) {
 
 void Endpoint::take_piece(const transport::Frame& piece, bool is_first) {
   Channel& channel = channel_to(piece.from);
+  channel.long_bytes_received += piece.length;
   if (piece.kind == kMore) {
     channel.received += is_first ? 1 : 0;
     return on_more(channel, piece);

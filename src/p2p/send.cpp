@@ -229,6 +229,7 @@ bool Endpoint::try_send_pieces(Channel& channel, Transfer& send, Kind kind, int 
       send.buffer.contiguous()) {
     if (!channel.remote->try_send_long(kind, {}, send.buffer.data, send.due_bytes)) return false;
     ++channel.sent;
+    channel.long_bytes_sent += send.due_bytes;
     return true;
   }
   const std::int64_t piece = piece_bytes(channel, send.due_bytes);
@@ -244,7 +245,7 @@ bool Endpoint::try_send_pieces(Channel& channel, Transfer& send, Kind kind, int 
 }
 
 // True once the link has all of the data. The send is done when the receiver says so. These frames
-// are not counted: they keep no order, and the counts number the messages.
+// keep no order, so only their bytes are counted.
 bool Endpoint::try_lend_pieces(Channel& channel, Transfer& send) {
   while (send.moved_bytes < send.due_bytes) {
     const std::int64_t taken = channel.remote->try_lend(
@@ -252,6 +253,7 @@ bool Endpoint::try_lend_pieces(Channel& channel, Transfer& send) {
         send.buffer.data + send.moved_bytes, send.due_bytes - send.moved_bytes);
     if (taken == 0) return false;
     send.moved_bytes += taken;
+    channel.long_bytes_sent += taken;
   }
   return true;
 }

@@ -21,6 +21,29 @@ datatype::Buffer buffer_of(Bytes& bytes) {
 
 void meet(group::Comm& comm) { coll::run(comm, "a test's barrier", coll::barrier_dissemination); }
 
+TEST(Endpoint, TalliesBalanceOnceAllHasArrivedAndCountLongFramesByTheByte) {
+  Settings settings;
+  settings.transports = Transports::kTcp;
+  constexpr std::size_t kSizes[] = {0, kWholeBytes + 1, kEagerBytes + 1};
+  std::vector<Tally> tallies[2];
+  std::atomic<int> counted{0};
+  testing::run_ranks(2, settings, [&](world::Process& /*process*/, group::Comm& world) {
+    for (const std::size_t size : kSizes) {
+      Bytes bytes(size);
+      Status status{};
+      world.rank() == 0 ? send(world, {1, 0}, buffer_of(bytes))
+                        : receive(world, {0, 0}, buffer_of(bytes), status);
+    }
+    Endpoint::of(world).add_tallies(tallies[world.rank()]);
+    for (++counted; counted < 2;) std::this_thread::yield();
+  });
+  ASSERT_EQ(tallies[0].size(), 1);
+  ASSERT_EQ(tallies[1].size(), 1);
+  EXPECT_EQ(tallies[0][0].sent, 4 + kSizes[1] + kSizes[2]);
+  EXPECT_EQ(tallies[0][0].sent, tallies[1][0].received);
+  EXPECT_EQ(tallies[1][0].sent, tallies[0][0].received);
+}
+
 TEST(Endpoint, SlowsASenderThatOutrunsItsReceiverAndLetsItGoOnLater) {
   Settings settings;
   settings.buffer_limit_bytes = 1 << 20;

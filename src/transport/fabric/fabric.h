@@ -111,6 +111,8 @@ class Fabric {
   void end_loan(std::uint64_t number);
   // The peer has been reached. The bell rings when it is done.
   void start(std::shared_ptr<Move> move);
+  // Whether one that was started is not done yet.
+  [[nodiscard]] bool has_moves();
   // Lets peers read and write this memory until it is withdrawn. Nothing if it cannot be
   // registered.
   std::optional<Loan> try_expose(std::byte* data, std::int64_t length);

@@ -73,6 +73,13 @@ void Fabric::start(std::shared_ptr<Move> move) {
   if (!peer.moves.empty()) list(peer);
 }
 
+bool Fabric::has_moves() {
+  const std::lock_guard guard(mutex_);
+  return std::any_of(slots_.begin(), slots_.end(), [](const Slot& slot) { return !!slot.move; }) ||
+         std::any_of(listed_.begin(), listed_.end(),
+                     [](const Peer* peer) { return !peer->moves.empty(); });
+}
+
 bool Fabric::issue_moves(Peer& peer) {
   bool moved = false;
   while (!peer.moves.empty() && try_issue_piece(peer, peer.moves.front())) {
