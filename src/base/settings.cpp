@@ -27,6 +27,15 @@ constexpr Setting kSettings[] = {
      "Give programs that were built for another MPI Weft's libraries in place of their own."},
     {"WEFT_GRACE", Kind::kSeconds, offsetof(Settings, grace_ms), "5",
      "Time that ranks get to end after mpirun passes them a signal, before they are killed."},
+    {"WEFT_DEADLOCK", Kind::kChoice, offsetof(Settings, deadlock), "end",
+     "What mpirun does once it has proved that no rank can go on: report and end the job, only "
+     "report, or not look.",
+     "end|warn|off"},
+    {"WEFT_DEADLOCK_DELAY", Kind::kSeconds, offsetof(Settings, deadlock_delay_ms), "2",
+     "Time that all ranks must have waited before the proof of a deadlock is tried."},
+    {"WEFT_STALL_WARNING", Kind::kSeconds, offsetof(Settings, stall_warning_ms), "60",
+     "Time after which a stall that cannot be proved gets one warning; ten times that while a rank "
+     "computes. 0 for never."},
     {"WEFT_SPIN_US", Kind::kNumber, offsetof(Settings, spin_us), "2000",
      "Microseconds that a waiting rank polls before it sleeps."},
     {"WEFT_BUFFER_LIMIT", Kind::kBytes, offsetof(Settings, buffer_limit_bytes), "64M",

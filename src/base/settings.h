@@ -13,6 +13,7 @@ enum class Binding : std::int64_t { kAuto, kCore, kNone };
 enum class SingleCopy : std::int64_t { kAuto, kAlways, kNever };
 enum class Simd : std::int64_t { kAuto, kAvx2, kBaseline, kScalar };
 enum class Transports : std::int64_t { kAuto, kTcp, kFabric, kShmTcp };
+enum class OnDeadlock : std::int64_t { kEnd, kWarn, kOff };
 enum class Launcher : std::int64_t { kAuto, kSsh, kSrun };
 
 // Every member is a string or 64 bits wide, so that the table can reach each by its offset.
@@ -27,6 +28,9 @@ struct Settings {
   Binding bind;
   std::int64_t drop_in;
   std::int64_t grace_ms;
+  OnDeadlock deadlock;
+  std::int64_t deadlock_delay_ms;
+  std::int64_t stall_warning_ms;
   std::int64_t spin_us;
   std::int64_t buffer_limit_bytes;
   SingleCopy single_copy;
