@@ -25,6 +25,11 @@ constexpr Setting kSettings[] = {
      "auto|core|none"},
     {"WEFT_DROP_IN", Kind::kSwitch, offsetof(Settings, drop_in), "1",
      "Give programs that were built for another MPI Weft's libraries in place of their own."},
+    {"WEFT_CHECK", Kind::kSwitch, offsetof(Settings, check), "0",
+     "Look for mistakes that work by luck, as mpirun --check does. All ranks need the same value."},
+    {"WEFT_CHECK_SKIP", Kind::kText, offsetof(Settings, check_skip), "",
+     "The kinds of finding that the check lets pass, from "
+     "collectives,types,bytes,changes,overlap,buffering,leaks."},
     {"WEFT_GRACE", Kind::kSeconds, offsetof(Settings, grace_ms), "5",
      "Time that ranks get to end after mpirun passes them a signal, before they are killed."},
     {"WEFT_DEADLOCK", Kind::kChoice, offsetof(Settings, deadlock), "end",

@@ -27,6 +27,8 @@ struct Settings {
   std::int64_t verbose;
   Binding bind;
   std::int64_t drop_in;
+  std::int64_t check;
+  std::string check_skip;
   std::int64_t grace_ms;
   OnDeadlock deadlock;
   std::int64_t deadlock_delay_ms;

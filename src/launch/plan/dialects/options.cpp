@@ -207,6 +207,8 @@ constexpr Option kFurtherOptions[] = {
      [](const Use& use) { set_file(use, use.job.output.error_file); }},
     {"grace", 1, "--grace SECONDS", "time for ranks to end after a signal (default: 5)",
      [](const Use& use) { use.job.grace_ms = parse_seconds(use.option, use.values[0]); }},
+    {"check", 0, "--check", "look for mistakes that work by luck, and end at the first",
+     [](const Use& use) { set_variable(use, "WEFT_CHECK", "1"); }},
     {"verbose v", 0, "-v, --verbose", "report placement and fallbacks",
      [](const Use& use) { set_variable(use, "WEFT_VERBOSE", "1"); }},
     // What Weft does anyway.
