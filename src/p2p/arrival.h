@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <new>
+#include <span>
 
 #include "base/list.h"
 #include "p2p/envelope.h"
@@ -12,7 +13,7 @@
 
 namespace weft::p2p {
 
-// The payload, unless the message was only offered, follows it in the same allocation.
+// The payload follows it in the same allocation: of a message that was only offered, the note.
 struct Arrival : ListNode {
   // Its place among the messages that one pattern of wildcards cannot tell apart.
   struct Listing : ListNode {
@@ -24,8 +25,9 @@ struct Arrival : ListNode {
   };
   using Owner = std::unique_ptr<Arrival, Deleter>;
 
-  static Owner make(PeerId from, std::uint64_t number, Envelope envelope, const Offer& offer) {
-    const std::int64_t room_bytes = offer.token == 0 ? offer.size_bytes : 0;
+  static Owner make(PeerId from, std::uint64_t number, Envelope envelope, const Offer& offer,
+                    std::int64_t note_bytes = 0) {
+    const std::int64_t room_bytes = offer.token == 0 ? offer.size_bytes : note_bytes;
     auto* arrival = new (::operator new(sizeof(Arrival) + room_bytes)) Arrival;
     arrival->from = from;
     arrival->number = number;
@@ -40,6 +42,10 @@ struct Arrival : ListNode {
     return {envelope.source(), envelope.tag(), offer.size_bytes};
   }
   std::byte* payload() { return reinterpret_cast<std::byte*>(this + 1); }
+  // Of one that was only offered.
+  [[nodiscard]] std::span<const std::byte> note() const {
+    return {reinterpret_cast<const std::byte*>(this + 1), static_cast<std::size_t>(filled_bytes)};
+  }
 
   Listing listings[Envelope::kPatterns];
   Envelope envelope;

@@ -92,8 +92,13 @@ void Endpoint::deliver_rare(Channel& channel, const transport::Frame& frame) {
       return on_push(channel, frame.from, envelope, payload_as<std::int64_t>(frame));
     case kMore:
       return on_more(channel, frame);
-    case kOffer:
-      return on_offer(channel, frame.from, envelope, payload_as<Offer>(frame));
+    case kOffer: {
+      WEFT_ASSERT(frame.length >= std::int64_t{sizeof(Offer)});
+      Offer offer;
+      std::memcpy(&offer, frame.payload, sizeof offer);
+      return on_offer(channel, frame.from, envelope, offer,
+                      {frame.payload + sizeof offer, frame.payload + frame.length});
+    }
     case kClear:
     case kLend:
       return on_clear(channel, frame);

@@ -13,6 +13,7 @@
 #include "p2p/budget.h"
 #include "p2p/channel.h"
 #include "p2p/matcher.h"
+#include "p2p/note.h"
 #include "p2p/protocol.h"
 #include "p2p/tally.h"
 #include "p2p/transfer.h"
@@ -104,6 +105,9 @@ class Endpoint final : public progress::Lane, private transport::Sink {
   // Whether a frame that no transfer waits for, such as an acknowledgement, has yet to find room.
   bool owes_notices();
 
+  // The notes of all messages that come from now on. The reader outlives the last poll.
+  void show_notes_to(NoteReader& reader);
+
   void add_counters(Counters& counters);
 
   // One for each other process that this lane has a channel to.
@@ -193,11 +197,13 @@ class Endpoint final : public progress::Lane, private transport::Sink {
   void on_more(Channel& channel, const transport::Frame& frame);
   std::byte* place_of(const transport::Frame& piece) override;
   void take_piece(const transport::Frame& piece, bool is_first) override;
-  void on_offer(const Channel& channel, PeerId from, Envelope envelope, const Offer& offer);
+  void on_offer(const Channel& channel, PeerId from, Envelope envelope, const Offer& offer,
+                std::span<const std::byte> note);
   Arrival& park(Channel& channel, PeerId from, Envelope envelope, std::int64_t size_bytes);
   void receive_parked(Transfer& receive, Arrival::Owner arrival);
   void release_parked(Channel& channel, const Arrival& arrival);
-  void accept(Transfer& receive, PeerId from, Envelope envelope, const Offer& offer);
+  void accept(Transfer& receive, PeerId from, Envelope envelope, const Offer& offer,
+              std::span<const std::byte> note);
   void ask_for_data(Transfer& receive);
   void read_or_ask(Transfer& receive);
   bool settle_hesitating();
@@ -215,6 +221,7 @@ class Endpoint final : public progress::Lane, private transport::Sink {
   PeerId me_;
   Budget budget_;
   Counters counters_;
+  NoteReader* note_reader_ = nullptr;
 };
 
 }  // namespace weft::p2p

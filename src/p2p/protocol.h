@@ -21,7 +21,7 @@ enum Kind : std::uint8_t {
   // The label is the envelope.
   kWhole,     // payload: the message
   kPush,      // payload: its size
-  kOffer,     // payload: an Offer
+  kOffer,     // payload: an Offer, then its note if it has one
   kWithdraw,  // payload: the number of the frame that began the message
   // The label is the token of the addressee's transfer, then that of the sender's.
   kMore,       // payload: the next piece of the last kPush; no tokens

@@ -177,7 +177,7 @@ Arrival& Endpoint::park(Channel& channel, PeerId from, Envelope envelope, std::i
 
 void Endpoint::receive_parked(Transfer& receive, Arrival::Owner arrival) {
   if (arrival->only_offered())
-    return accept(receive, arrival->from, arrival->envelope, arrival->offer);
+    return accept(receive, arrival->from, arrival->envelope, arrival->offer, arrival->note());
 
   Channel& channel = channel_to(arrival->from);
   const std::int64_t size_bytes = arrival->offer.size_bytes;
@@ -200,15 +200,26 @@ void Endpoint::release_parked(Channel& channel, const Arrival& arrival) {
   }
 }
 
-void Endpoint::on_offer(const Channel& channel, PeerId from, Envelope envelope,
-                        const Offer& offer) {
+void Endpoint::on_offer(const Channel& channel, PeerId from, Envelope envelope, const Offer& offer,
+                        std::span<const std::byte> note) {
   if (Transfer* receive = matcher_.take_posted(envelope))
-    return accept(*receive, from, envelope, offer);
-  matcher_.park(Arrival::make(from, channel.received, envelope, offer));
+    return accept(*receive, from, envelope, offer, note);
+  Arrival::Owner arrival = Arrival::make(from, channel.received, envelope, offer, std::ssize(note));
+  arrival->filled_bytes = std::ssize(note);
+  std::copy(note.begin(), note.end(), arrival->payload());
+  matcher_.park(std::move(arrival));
+  if (note_reader_ != nullptr) note_reader_->read_parked(envelope, note);
   notify_threads();
 }
 
-void Endpoint::accept(Transfer& receive, PeerId from, Envelope envelope, const Offer& offer) {
+void Endpoint::show_notes_to(NoteReader& reader) {
+  const LockIf guard(threaded(), lock());
+  note_reader_ = &reader;
+}
+
+void Endpoint::accept(Transfer& receive, PeerId from, Envelope envelope, const Offer& offer,
+                      std::span<const std::byte> note) {
+  if (note_reader_ != nullptr) note_reader_->read_matched(receive, envelope, note);
   receive.due_bytes = note_match(receive, envelope, offer.size_bytes);
   receive.moved_bytes = 0;
   receive.peer = from;
@@ -283,6 +294,7 @@ bool Endpoint::try_send_to_self(Envelope envelope, const datatype::ConstBuffer& 
                                 SendMode mode) {
   Channel& channel = channel_to(me_);
   ++channel.received;  // numbers the message, or the offer that follows
+  if (mode == SendMode::kNoted) return false;
   if (Transfer* receive = matcher_.take_posted(envelope)) {
     datatype::copy(data, receive->buffer, note_match(*receive, envelope, data.size_bytes));
     complete(*receive);

@@ -50,6 +50,22 @@ Offer offer_of(Transfer& send) {
           send.attended ? 1U : 0U};
 }
 
+std::span<const std::byte> note_of(const Transfer& send) {
+  if (send.mode != SendMode::kNoted) return {};
+  return {send.note, send.note_bytes};
+}
+
+bool try_send_offer(Channel& channel, Transfer& send) {
+  const Offer offer = offer_of(send);
+  const std::span<const std::byte> note = note_of(send);
+  WEFT_ASSERT(note.size() <= kMaxNoteBytes);
+  std::byte payload[sizeof offer + kMaxNoteBytes];
+  std::memcpy(payload, &offer, sizeof offer);
+  const std::int64_t length = std::copy(note.begin(), note.end(), payload + sizeof offer) - payload;
+  return try_send_frame(channel, kOffer, send.envelope.label(),
+                        datatype::ConstBuffer::bytes(payload, length), 0, length);
+}
+
 }  // namespace
 
 // A rank that only sends would never hear that it should slow down, nor that an offer has been
@@ -110,7 +126,7 @@ void Endpoint::start_locked(Transfer& send) {
   send.number = channel.received;
   send.stage = sent ? Transfer::Stage::kSent : Transfer::Stage::kOffered;
   if (sent) return complete(send);
-  on_offer(channel, me_, send.envelope, offer_of(send));
+  on_offer(channel, me_, send.envelope, offer_of(send), note_of(send));
 }
 
 // Sends what it can of a channel's backlog, and leaves the rest to later polls.
@@ -203,9 +219,8 @@ bool Endpoint::try_begin(Channel& channel, Transfer& send) {
   const std::int64_t size_bytes = send.buffer.size_bytes;
   const transport::Label label = send.envelope.label();
   send.number = channel.sent + 1;
-  if (size_bytes > kEagerBytes || send.mode == SendMode::kSynchronous ||
-      channel.told_to_slow_down) {
-    if (!try_send_value(channel, kOffer, label, offer_of(send))) return false;
+  if (size_bytes > kEagerBytes || send.mode != SendMode::kStandard || channel.told_to_slow_down) {
+    if (!try_send_offer(channel, send)) return false;
     channel.allowance_bytes -= std::min(size_bytes, kEagerBytes) + kEnvelopeBytes;
     send.stage = Transfer::Stage::kOffered;
     return true;

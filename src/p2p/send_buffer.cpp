@@ -1,9 +1,12 @@
 #include "p2p/send_buffer.h"
 
+#include <algorithm>
+
 namespace weft::p2p {
 
 std::shared_ptr<Transfer> SendBuffer::send(const group::Comm& comm, Address to,
-                                           const datatype::ConstBuffer& data, bool cancellable) {
+                                           const datatype::ConstBuffer& data, bool cancellable,
+                                           std::span<const std::byte> note) {
   std::unique_lock guard(mutex_);
   const auto fits = [&] { return data.size_bytes <= capacity_bytes_ - used_bytes_; };
   release_oldest();
@@ -26,15 +29,19 @@ std::shared_ptr<Transfer> SendBuffer::send(const group::Comm& comm, Address to,
   if (!cancellable && try_send(comm, to, data)) return nullptr;
 
   auto transfer = std::make_shared<Transfer>();
-  auto bytes = std::make_unique_for_overwrite<std::byte[]>(data.size_bytes);
+  auto bytes = std::make_unique_for_overwrite<std::byte[]>(data.size_bytes + note.size());
   datatype::pack(data, 0, bytes.get(), data.size_bytes);
+  std::copy(note.begin(), note.end(), bytes.get() + data.size_bytes);
+  transfer->note = bytes.get() + data.size_bytes;
+  transfer->note_bytes = note.size();
   Copy& copy = copies_.emplace_back();
   copy.transfer = transfer;
   copy.number = copies_made_++;
   copy.size_bytes = data.size_bytes;
   copy.bytes = std::move(bytes);
   used_bytes_ += copy.size_bytes;
-  start_send(comm, *transfer, to, datatype::ConstBuffer::bytes(copy.bytes.get(), copy.size_bytes));
+  start_send(comm, *transfer, to, datatype::ConstBuffer::bytes(copy.bytes.get(), copy.size_bytes),
+             note.empty() ? SendMode::kStandard : SendMode::kNoted);
   return transfer;
 }
 

@@ -5,6 +5,7 @@
 #include <list>
 #include <memory>
 #include <mutex>
+#include <span>
 
 #include "datatype/buffer.h"
 #include "group/comm.h"
@@ -22,9 +23,11 @@ class SendBuffer {
   explicit SendBuffer(std::int64_t capacity_bytes) : capacity_bytes_(capacity_bytes) {}
 
   // Never waits. Throws if the messages that are still under way leave too little room.
-  // If it is `cancellable`, it returns the message's transfer.
+  // If it is `cancellable`, it returns the message's transfer. With a note (see p2p/note.h), which
+  // needs that, the message keeps its room until it is received.
   std::shared_ptr<Transfer> send(const group::Comm& comm, Address to,
-                                 const datatype::ConstBuffer& data, bool cancellable);
+                                 const datatype::ConstBuffer& data, bool cancellable,
+                                 std::span<const std::byte> note = {});
 
   // Names the messages sent so far.
   std::uint64_t mark();

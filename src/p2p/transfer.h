@@ -14,6 +14,7 @@ namespace weft::p2p {
 enum class SendMode : std::uint8_t {
   kStandard,
   kSynchronous,  // done only once a receive has matched it
+  kNoted,        // likewise, and its offer carries the transfer's note (see p2p/note.h)
 };
 
 // A stage sets the fields that it needs, so that starting a transfer writes few.
@@ -56,6 +57,8 @@ struct Transfer : progress::Request, ListNode {
   std::uint64_t partner;  // the token of the transfer at the other end
   std::uint64_t partner_address;
   std::int64_t hesitating_since_ns;
+  const std::byte* note;
+  std::size_t note_bytes;
 };
 
 }  // namespace weft::p2p
