@@ -22,6 +22,7 @@ endfunction()
 # Makes the static library `weft_<name>` from `src/<name>`; the other arguments are what it uses.
 function(weft_add_layer name)
   add_library(weft_${name} STATIC)
+  set_property(GLOBAL APPEND PROPERTY weft_layers weft_${name})
   weft_add_folder(weft_${name} ${PROJECT_SOURCE_DIR}/src/${name})
   target_include_directories(weft_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(weft_${name} PUBLIC ${ARGN})

@@ -9,7 +9,7 @@ readonly TEST_PACKAGES=(libgtest-dev python3-pytest spin meson autoconf
   mpich openmpi-bin munge slurmctld slurmd slurm-client
   hpcc netpipe-mpich2
   python3-h5py-mpi hdf5-tools pnetcdf-bin)
-readonly LINT_PACKAGES=(git clang-format clang-tidy shellcheck mypy)
+readonly LINT_PACKAGES=(git clang-format shellcheck mypy)
 
 say() { printf '%s\n' "$*" >&2; }
 

@@ -1,6 +1,6 @@
 """Runs clang-tidy, in parallel, on the compilation units that hold the given files.
 
-Usage: run_clang_tidy.py BUILD_FOLDER FILE...
+Usage: run_clang_tidy.py CLANG_TIDY BUILD_FOLDER FILE...
 
 A directory's files form one unity unit, so each header is parsed once per directory. To clang-tidy
 the files of such a unit are headers, and only the header filter lets their faults through.
@@ -43,12 +43,12 @@ def choose_units(units: Iterable[Path], files: set[Path]) -> list[Path]:
 
 
 def main() -> int:
-    build = Path(sys.argv[1])
-    files = {Path(name).resolve() for name in sys.argv[2:]}
+    build = Path(sys.argv[2])
+    files = {Path(name).resolve() for name in sys.argv[3:]}
     database = json.loads((build / "compile_commands.json").read_text())
     names = "|".join(re.sub(r"[][\\^$.|?*+(){}]", r"\\\g<0>", str(file)) for file in files)
     command = [
-        "clang-tidy",
+        sys.argv[1],
         "--quiet",
         f"-p={build}",
         f"--config-file={CONFIG}",

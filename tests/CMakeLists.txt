@@ -4,6 +4,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 # Makes one GoogleTest program from the C++ files in `tests/<name>`, linked with the other arguments.
 function(weft_add_unit_tests name)
   add_executable(${name}_test)
+  set_property(GLOBAL APPEND PROPERTY weft_unit_tests ${name}_test)
   weft_add_folder(${name}_test ${PROJECT_SOURCE_DIR}/tests/${name})
   target_include_directories(${name}_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${name}_test PRIVATE ${ARGN} GTest::gtest_main)
