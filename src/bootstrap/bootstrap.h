@@ -9,6 +9,7 @@
 #include "base/descriptor.h"
 #include "base/error.h"
 #include "base/secret.h"
+#include "control/channel.h"
 #include "control/hosts.h"
 #include "control/message.h"
 
@@ -28,6 +29,7 @@ struct Identity {
   Secret secret;
   int universe_size = 1;    // the slots of all the job's hosts, or its ranks if those are more
   std::string parent_port;  // what the spawner gave; empty in a world that was not spawned
+  bool survives_failures = false;
 };
 
 class Bootstrap {
@@ -61,6 +63,9 @@ class Bootstrap {
   void publish_name(std::string_view service, std::string_view port);
   void unpublish_name(std::string_view service, std::string_view port);
   std::string lookup_name(std::string_view service);
+
+  // A new connection to this rank's agent, for one message. Closed if there is no agent.
+  [[nodiscard]] virtual control::Channel call_agent() const { return {}; }
 
   // Ends the whole job with this exit status. The message is printed once, however many ranks call
   // this, after all that the program has printed. It starts with "rank N on HOST".

@@ -42,6 +42,10 @@ class Launched final : public Bootstrap {
     return ask_mpirun(control::CardQuestion{identity_.job_id, rank}, ErrorClass::kOther);
   }
 
+  [[nodiscard]] control::Channel call_agent() const override {
+    return control::Channel::connect(socket_name_);
+  }
+
   [[noreturn]] void abort_job(int status, std::string_view message) override {
     flush_before_abort();
     const std::string text(message.substr(0, control::kMaxTextBytes));
@@ -51,7 +55,7 @@ class Launched final : public Bootstrap {
 
  private:
   std::string ask_mpirun(const control::Message& question, ErrorClass refusal) override {
-    return ask(control::Channel::connect(socket_name_), question, refusal);
+    return ask(call_agent(), question, refusal);
   }
 
   void report_use(bool in_use) override {
@@ -123,7 +127,8 @@ std::unique_ptr<Bootstrap> try_claim_rank(const control::Contact& contact) {
                     .job_id = welcome->job_id,
                     .secret = welcome->secret,
                     .universe_size = welcome->universe_size,
-                    .parent_port = welcome->parent_port};
+                    .parent_port = welcome->parent_port,
+                    .survives_failures = welcome->survives_failures};
   return std::make_unique<Launched>(std::move(identity), contact.socket_name, std::move(agent),
                                     std::move(answer.files));
 }

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "base/secret.h"
+#include "control/recovery.h"
 
 namespace weft::control {
 
@@ -42,6 +43,7 @@ struct Welcome {
   std::uint64_t job_id = 0;
   Secret secret;
   std::string parent_port;
+  bool survives_failures = false;
 };
 
 // Another process has the rank.
@@ -102,7 +104,7 @@ struct Answer {
 };
 
 using Message = std::variant<Hello, Welcome, Taken, InUse, Abort, Card, CardQuestion, SpawnQuestion,
-                             NameQuestion, Answer>;
+                             NameQuestion, Answer, Motion, BulletinQuestion>;
 
 std::string encode(const Message& message);
 // Nothing, if the bytes are not exactly one message.

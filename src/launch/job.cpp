@@ -109,6 +109,7 @@ class Job {
     if (const std::optional<Downward> piece = input_.serve()) agent_.obey(*piece);
     or_fail([&] { names_.serve(); });
     if (worlds_.have_ended() && (!guest_ || guest_->state() != Guest::State::kPresent)) {
+      if (const std::optional<Verdict> verdict = worlds_.extinction()) conclude(*verdict);
       enter(Phase::kFinishing, kNever);
       tell_all(order::Finish{grace_ms_});
     }
@@ -157,13 +158,27 @@ class Job {
   }
 
   void hear(int /*agent*/, const news::Lost& lost) {
+    if (try_go_on_without(lost.agent, {kStatusFailure, lost.text})) return;
     const bool was_reached = roster_.is_reached(lost.agent);
     if (!roster_.give_up(lost.agent)) return;
     if (was_reached) return fail({kStatusFailure, lost.text});
     worlds_.host_lost(lost);
   }
 
-  void hear(int /*agent*/, const news::Failed& failed) {
+  // False unless the job survives the loss of that agent's host.
+  bool try_go_on_without(int agent, const Verdict& cause) {
+    if (!worlds_.survive_failures() || agent <= 0 || phase_ > Phase::kFinishing) return false;
+    if (roster_.is_reached(agent)) worlds_.go_on_without_host(agent, cause);
+    return roster_.is_lost(agent);
+  }
+
+  void hear(int /*agent*/, const news::Casualty& casualty) {
+    take_signals();  // a rank that died of a signal to the whole group is no news
+    if (phase_ == Phase::kRunning) worlds_.go_on_without(casualty);
+  }
+
+  void hear(int agent, const news::Failed& failed) {
+    if (!failed.world && try_go_on_without(agent, failed.failure)) return;
     if (const std::optional<Verdict> verdict = worlds_.verdict_on(failed)) fail(*verdict);
   }
 

@@ -18,6 +18,13 @@ const Contact& Directory::contact_of_foreign(PeerId peer) const {
   return foreigners_[peer - identity_.size];
 }
 
+bool Directory::has_failed(Name name) const {
+  if (name.job_id == identity_.job_id) return troubles_.is_shunned(name.rank);
+  const std::lock_guard guard(mutex_);
+  const auto known = numbers_.find(name);
+  return known != numbers_.end() && troubles_.is_shunned(known->second);
+}
+
 int Directory::add_bonds(PeerId peer, int change) {
   const std::lock_guard guard(mutex_);
   return bonds_[peer] += change;

@@ -2,6 +2,7 @@
 // met by spawning or connecting. Any thread may call any member.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <compare>
 #include <cstdint>
@@ -15,6 +16,7 @@
 #include "bootstrap/bootstrap.h"
 #include "control/net/card.h"
 #include "transport/link.h"
+#include "transport/troubles.h"
 
 namespace weft::transport {
 
@@ -70,6 +72,16 @@ class Directory {
   // Changes the count of the program's communicators that a foreign process is in, and returns it.
   int add_bonds(PeerId peer, int change);
 
+  // Whether the launcher reports a failed rank, where it would otherwise end the job.
+  [[nodiscard]] bool survives_failures() const { return identity_.survives_failures; }
+  [[nodiscard]] Troubles& troubles() const { return troubles_; }
+  [[nodiscard]] bool has_failed(Name name) const;
+  // How long a peer may be silent; 0 for ever. Where failures are survived, the launcher has to be
+  // the first to find that a host is lost.
+  [[nodiscard]] std::int64_t silence_ms(const Settings& settings) const {
+    return std::min(settings.network_timeout_ms, INT64_MAX / 16) * (survives_failures() ? 2 : 1);
+  }
+
   // Its number, which is new if it is foreign and was not known.
   PeerId enter(const Contact& contact);
 
@@ -81,6 +93,7 @@ class Directory {
   std::map<Name, PeerId> numbers_;
   std::map<PeerId, int> bonds_;
   std::atomic<bool> knows_foreigners_{false};
+  mutable Troubles troubles_;
 };
 
 }  // namespace weft::transport

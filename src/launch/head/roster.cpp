@@ -1,5 +1,7 @@
 #include "launch/head/roster.h"
 
+#include <algorithm>
+
 #include "base/format.h"
 #include "launch/tree/uplink.h"
 
@@ -38,6 +40,13 @@ bool Roster::is_reached(int agent) const {
   return agent >= 0 && agent < std::ssize(members_) && members_[agent].state == State::kReached;
 }
 
+bool Roster::has_lost(const Host& host) const {
+  const auto latest = std::find_if(members_.rbegin(), members_.rend(), [&](const Member& member) {
+    return member.host.name == host.name;
+  });
+  return latest != members_.rend() && latest->state == State::kLost;
+}
+
 void Roster::hear(const news::Reached& reached) {
   if (reached.agent <= 0 || reached.agent >= std::ssize(members_)) return;
   members_[reached.agent].state = State::kReached;
@@ -54,6 +63,22 @@ bool Roster::give_up(int agent) {
   if (is_final) by_login_.erase(login_of(member.host));  // a later spawn may try again
   call_waiting();
   return is_final;
+}
+
+std::vector<int> Roster::give_up_subtree(int agent) {
+  std::vector<int> lost{agent};
+  for (std::size_t next = 0; next < lost.size(); ++next) {
+    give_up(lost[next]);
+    for (int other = 1; other < std::ssize(members_); ++other) {
+      if (members_[other].parent != lost[next]) continue;
+      if (is_reached(other)) {
+        lost.push_back(other);
+      } else if (members_[other].state == State::kCalled) {
+        give_up(other);  // mpirun then calls it
+      }
+    }
+  }
+  return lost;
 }
 
 void Roster::call_waiting() {

@@ -23,11 +23,17 @@ class Roster {
   // The agent of each of the map's hosts. Those that are new are started.
   std::vector<int> agents_for(const JobMap& map);
   [[nodiscard]] bool is_reached(int agent) const;
-  [[nodiscard]] bool is_lost(int agent) const { return members_[agent].state == State::kLost; }
+  [[nodiscard]] bool is_lost(int agent) const {
+    return agent < std::ssize(members_) && members_[agent].state == State::kLost;
+  }
+  // Whether its latest agent is lost.
+  [[nodiscard]] bool has_lost(const Host& host) const;
 
   void hear(const news::Reached& reached);
   // False if there is another way to try.
   bool give_up(int agent);
+  // Gives up an agent that was reached, and those that end with it. Returns them all.
+  std::vector<int> give_up_subtree(int agent);
 
  private:
   enum class State : std::uint8_t { kWaiting, kCalled, kReached, kLost };

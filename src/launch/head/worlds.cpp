@@ -34,6 +34,8 @@ void Worlds::launch(order::Prepare order, Outcome outcome) {
   order.agent_of_host = roster_.agents_for(order.map);
   order.first_job_id = random_number();
   order.seed = Secret::random();
+  order.survives_failures = survive_failures_;
+  if (survive_failures_) arbiter_.add_world(order.first_job_id);
   World& world = worlds_[number] = {std::move(order), std::move(outcome)};
   world.running.insert(world.order.agent_of_host.begin(), world.order.agent_of_host.end());
   try {
@@ -89,6 +91,7 @@ void Worlds::finish_stage(int number, int agent, const std::optional<Verdict>& f
     return begin_stage(*world, Stage::kStarting, order::Start{number});
   world->stage = Stage::kRunning;
   if (world->outcome) std::exchange(world->outcome, {})(std::nullopt);
+  if (world->running.empty() && world->order.is_spawned) drop(number);
 }
 
 void Worlds::give_up(int number, const Verdict& failure) {
@@ -106,16 +109,23 @@ void Worlds::hear(int agent, const news::Ended& ended) {
     drop(ended.world);
 }
 
+std::vector<Host>::iterator Worlds::slots_of(const Host& host) {
+  return std::find_if(pool_.begin(), pool_.end(),
+                      [&](const Host& other) { return other.name == host.name; });
+}
+
 void Worlds::drop(int number) {
   const auto entry = worlds_.extract(number);
   const JobMap& map = entry.mapped().order.map;
   tell_hosts(entry.mapped(), order::Drop{number});
   std::vector<int> ranks_on(map.hosts.size());
   for (const MappedRank& rank : map.ranks) ++ranks_on[rank.host];
+  const std::set<int>& lost_ranks = entry.mapped().lost_ranks;
+  for (const int rank : lost_ranks) --ranks_on[map.ranks[rank].host];
+  has_had_survivors_ |=
+      entry.mapped().stage == Stage::kRunning && std::ssize(lost_ranks) < map.size();
   for (std::size_t host = 0; host < map.hosts.size(); ++host) {
-    const auto slots = std::find_if(pool_.begin(), pool_.end(), [&](const Host& other) {
-      return other.name == map.hosts[host].name;
-    });
+    const auto slots = slots_of(map.hosts[host]);
     if (slots == pool_.end()) continue;
     slots->busy -= ranks_on[host];
     // A host that a spawn named and that could not be reached must not be given the next one.

@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "launch/head/arbiter.h"
 #include "launch/head/roster.h"
 #include "launch/output/output.h"
 #include "launch/tree/cards.h"
@@ -35,10 +36,19 @@ class Worlds {
   void hear(int agent, const news::WantCard& want);
   void hear(int agent, const CardNews& card);
   void hear(int agent, const Lead& lead);
+  void hear(int /*agent*/, const control::Motion& motion) { arbiter_.hear(motion); }
   // As the user should get it; nothing for a world that was given up.
   [[nodiscard]] std::optional<Verdict> verdict_on(const news::Failed& failed) const;
 
   [[nodiscard]] bool have_ended() const;
+
+  // casualties.cpp, for a job that survives failures.
+  [[nodiscard]] bool survive_failures() const { return survive_failures_; }
+  void go_on_without(const news::Casualty& casualty);
+  // For a host that was reached.
+  void go_on_without_host(int agent, const Verdict& cause);
+  // The first failure, if no rank has survived.
+  [[nodiscard]] std::optional<Verdict> extinction() const;
 
  private:
   enum class Stage : std::uint8_t { kAwaitingHosts, kPreparing, kStarting, kRunning };
@@ -51,6 +61,7 @@ class Worlds {
     std::set<int> running;
     Cards cards;
     int programs = 0;
+    std::set<int> lost_ranks;
   };
 
   void launch(order::Prepare order, Outcome outcome);
@@ -60,6 +71,9 @@ class Worlds {
   void drop(int number);
   void tell_hosts(const World& world, const Order& order);
   World* find(int number);
+  void announce(World& world, std::uint64_t job_id, const std::vector<int>& ranks,
+                const Verdict& cause);
+  std::vector<Host>::iterator slots_of(const Host& host);
 
   const JobSpec& spec_;
   Agent& root_;
@@ -69,6 +83,10 @@ class Worlds {
   int next_number_ = 1;
   std::vector<Host> pool_;  // with the ranks of all live worlds
   std::optional<int> universe_size_;
+  bool survive_failures_ = false;
+  Arbiter arbiter_{[this](const control::Bulletin& news) { root_.obey({kEveryAgent, news}); }};
+  std::optional<Verdict> first_loss_;
+  bool has_had_survivors_ = false;  // in a world that has been dropped
 };
 
 }  // namespace weft::launch

@@ -196,6 +196,10 @@ void Agent::carry_out(const CardNews& card) {
   if (Ranks* ranks = find(card.world)) ranks->desk().hear(card);
 }
 
+void Agent::carry_out(const control::Bulletin& bulletin) {
+  for (auto& [world, ranks] : worlds_) ranks.desk().hear(bulletin);
+}
+
 void Agent::carry_out(const Lead& lead) {
   if (Ranks* ranks = find(lead.world)) ranks->follow(lead);
 }

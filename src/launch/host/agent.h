@@ -57,6 +57,7 @@ class Agent {
   void carry_out(const order::Kill& kill);
   void carry_out(const CardNews& card);
   void carry_out(const Lead& lead);
+  void carry_out(const control::Bulletin& bulletin);
   void stop_starting();
 
   Inheritance inheritance_;

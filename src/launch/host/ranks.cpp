@@ -228,7 +228,8 @@ control::Welcome Ranks::welcome_message(int local) const {
                            .universe_size = map.universe_size,
                            .job_id = world_.first_job_id + turn,
                            .secret = world_.seed.sign(format("program {}", turn)),
-                           .parent_port = turn == 0 ? world_.parent_port : ""};
+                           .parent_port = turn == 0 ? world_.parent_port : "",
+                           .survives_failures = world_.survives_failures};
   if (map.hosts.size() > 1) {
     for (const MappedRank& rank : map.ranks) message.host_of_rank.push_back(rank.host);
   }
@@ -277,7 +278,12 @@ void Ranks::read_holder(int local) {
 
 void Ranks::holder_ended(int local, std::optional<int> wait_status) {
   Holder& holder = *ranks_[local].holder;
-  Suspect* lost = holder.in_use ? suspect(local, kStatusPatienceMs) : nullptr;
+  const bool is_survived = holder.in_use && world_.survives_failures;
+  if (is_survived) {
+    if (suspect_ && suspect_->local == local) suspect_.reset();
+    lose(local, ranks_[local].programs - 1, rank_vanished(rank_of(local), wait_status));
+  }
+  Suspect* lost = holder.in_use && !is_survived ? suspect(local, kStatusPatienceMs) : nullptr;
   if (lost != nullptr) {
     if (holder.watch) watched_.remove(holder.watch.descriptor());
     lost->watch = std::move(holder.watch);
@@ -304,7 +310,7 @@ bool Ranks::process_ended(pid_t process, int wait_status) {
     if (state.holder && state.holder->process == process) {
       read_holder(local);
       if (!state.holder->in_use && wait_status != 0)
-        record(rank_failed(rank_of(local), wait_status));
+        lose_by_status(local, wait_status, rank_failed(rank_of(local), wait_status));
       holder_ended(local, wait_status);
       return true;
     }
@@ -327,7 +333,9 @@ void Ranks::child_ended(int local, int wait_status) {
   if (suspect_ && suspect_->local == local && suspect_->has_ended) {
     convict(wait_status != 0 ? std::optional(wait_status) : std::nullopt);
   } else if (wait_status != 0) {
-    record(spawner_.start_failure(local).value_or(rank_failed(rank_of(local), wait_status)));
+    lose_by_status(
+        local, wait_status,
+        spawner_.start_failure(local).value_or(rank_failed(rank_of(local), wait_status)));
   }
   check_attendance(local);
 }
@@ -336,9 +344,10 @@ void Ranks::check_attendance(int local) {
   const Rank& state = ranks_[local];
   if (!state.has_ended || state.holder) return;
   if (world_.is_spawned && state.programs == 0) {
-    record(rank_left_its_parent(rank_of(local)));
+    lose(local, 0, rank_left_its_parent(rank_of(local)));
   } else if (leader_ && state.programs < leader_->programs) {
-    record(rank_never_joined(rank_of(local), state.programs, leader_->rank));
+    lose(local, leader_->programs - 1,
+         rank_never_joined(rank_of(local), state.programs, leader_->rank));
   }
 }
 
@@ -358,6 +367,21 @@ void Ranks::convict(std::optional<int> wait_status) {
                                               : rank_disconnected(rank_of(suspect_->local));
   suspect_.reset();
   record(failure);
+}
+
+void Ranks::lose(int local, int turn, const Failure& failure) {
+  if (!world_.survives_failures) return record(failure);
+  if (has_failed_ || turn <= ranks_[local].last_lost) return;
+  ranks_[local].last_lost = turn;
+  news_.emplace_back(news::Casualty{
+      world_.world, world_.first_job_id + turn, rank_of(local), {failure.status, failure.text}});
+}
+
+// A status that a program returns after MPI_Finalize is its result, and the job's.
+void Ranks::lose_by_status(int local, int wait_status, const Failure& failure) {
+  const Rank& state = ranks_[local];
+  if (state.programs > state.last_lost + 1 && !WIFSIGNALED(wait_status)) return record(failure);
+  lose(local, std::max(state.programs - 1, 0), failure);
 }
 
 void Ranks::record(const Failure& failure) {

@@ -65,7 +65,8 @@ class Ranks {
   struct Rank {
     pid_t child = 0;  // 0 once it has ended
     bool has_ended = false;
-    int programs = 0;  // how many holders it has had
+    int programs = 0;    // how many holders it has had
+    int last_lost = -1;  // the turn of the latest program that has gone on without it
     std::optional<Holder> holder;
   };
   // A rank that went silent with MPI in use. It is the first to fail, once it is known how.
@@ -102,6 +103,10 @@ class Ranks {
   Suspect* suspect(int local, Milliseconds patience_ms);
   void convict(std::optional<int> wait_status);
   void record(const Failure& failure);
+  // Records it, unless the job survives failures: that turn's program then goes on without the
+  // rank.
+  void lose(int local, int turn, const Failure& failure);
+  void lose_by_status(int local, int wait_status, const Failure& failure);
 
   const order::Prepare world_;
   const bool is_on_mpiruns_host_;

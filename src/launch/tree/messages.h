@@ -82,6 +82,7 @@ struct Prepare {
   Secret seed;
   bool is_spawned = false;
   std::string parent_port;
+  bool survives_failures = false;
 };
 
 struct Start {
@@ -141,10 +142,10 @@ struct Kill {};
 
 }  // namespace order
 
-using Order =
-    std::variant<order::Begin, order::Enlist, order::Prepare, order::Start, order::Drop,
-                 order::Reply, order::Credit, order::Drain, order::Input, order::Resize,
-                 order::Pass, order::Finish, order::Terminate, order::Kill, CardNews, Lead>;
+using Order = std::variant<order::Begin, order::Enlist, order::Prepare, order::Start, order::Drop,
+                           order::Reply, order::Credit, order::Drain, order::Input, order::Resize,
+                           order::Pass, order::Finish, order::Terminate, order::Kill,
+                           control::Bulletin, CardNews, Lead>;
 
 namespace news {
 
@@ -175,6 +176,14 @@ struct Ended {
 struct Failed {
   std::optional<int> world;  // nothing if the agent itself has
   Verdict failure;
+};
+
+// In place of Failed, for a rank that has died in a job that survives that.
+struct Casualty {
+  int world = 0;
+  std::uint64_t job_id = 0;
+  int rank = 0;
+  Verdict cause;
 };
 
 // For the user. It is shown once, however many agents send it.
@@ -208,9 +217,10 @@ struct WantInput {};
 
 }  // namespace news
 
-using News = std::variant<news::Reached, news::Lost, news::Prepared, news::Started, news::Ended,
-                          news::Failed, news::Note, news::WantCard, news::Ask, news::Printed,
-                          news::Drained, news::WantInput, CardNews, Lead>;
+using News =
+    std::variant<news::Reached, news::Lost, news::Prepared, news::Started, news::Ended,
+                 news::Failed, news::Note, news::WantCard, news::Ask, news::Printed, news::Drained,
+                 news::WantInput, news::Casualty, control::Motion, CardNews, Lead>;
 
 struct Downward {
   int to = kEveryAgent;

@@ -25,7 +25,8 @@ struct Presence {
   // Read by every sender, and written only around a sleep.
   alignas(kApartBytes) Bell bell;
   Whereabouts whereabouts;
-  std::atomic<bool> has_ended;  // set as its process exits
+  std::atomic<bool> has_ended;   // set as its process exits
+  std::atomic<bool> has_failed;  // set by any other rank, once its process is gone
   // Written by its owner around every wait, and rarely read.
   alignas(kApartBytes) std::atomic<bool> attending;
 };
@@ -38,6 +39,10 @@ class Host {
   static std::int64_t fixed_bytes(int size);
 
   Host(Segment& segment, PeerId me, int size, int launcher_pid, const Settings& settings);
+
+  // A rank may be killed at any moment, and the others go on. All do this before they first send.
+  void expect_failures() { expects_failures_ = true; }
+  [[nodiscard]] bool expects_failures() const { return expects_failures_; }
 
   [[nodiscard]] Segment& segment() const { return segment_; }
   [[nodiscard]] PeerId me() const { return me_; }
@@ -56,6 +61,7 @@ class Host {
   int size_;
   Mapping presences_;
   PeerMemory peer_memory_;
+  bool expects_failures_ = false;
 };
 
 }  // namespace shm

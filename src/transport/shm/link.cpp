@@ -40,10 +40,32 @@ bool Link::try_write_to_inbox(std::uint8_t kind, Label label, const datatype::Co
                               std::int64_t offset, std::uint32_t length) {
   if (!inbox_) inbox_ = host_.map_inbox(peer_id_, lane_);
   auto& inbox = inbox_.as<Queue>();
+  if (host_.expects_failures()) return try_write_in_turn(inbox, kind, label, data, offset, length);
   Position end;
   if (!inbox.try_claim(length, end)) return false;
   inbox.write(end, me_, kind, label, data, offset, length, copier_);
   peer_.bell.ring();
+  return true;
+}
+
+bool Link::try_write_in_turn(Queue& inbox, std::uint8_t kind, Label label,
+                             const datatype::ConstBuffer& data, std::int64_t offset,
+                             std::uint32_t length) {
+  const auto is_dead = [&](PeerId writer) {
+    return host_.presence(writer).has_failed.load(std::memory_order_acquire);
+  };
+  if (!inbox.try_take_turn(me_, is_dead)) return false;
+  const Position end = inbox.tail().after(length);
+  const bool fits = end.fits_after(inbox.load_freed());
+  if (fits) {
+    inbox.write(end, me_, kind, label, data, offset, length, copier_);
+    inbox.set_tail(end);
+  }
+  inbox.end_turn();
+  if (!fits) return false;  // the reader will wake those who waited for this turn, too
+  peer_.bell.ring();
+  if (inbox.starved.load(std::memory_order_seq_cst) != 0)
+    host_.wake(inbox.starved.exchange(0, std::memory_order_seq_cst));
   return true;
 }
 
@@ -66,7 +88,10 @@ void Link::open_incoming(std::int64_t offset) {
 
 bool Link::peer_is_attending() const { return peer_.attending.load(std::memory_order_relaxed); }
 
-bool Link::peer_has_ended() const { return peer_.has_ended.load(std::memory_order_acquire); }
+bool Link::peer_has_ended() const {
+  return peer_.has_ended.load(std::memory_order_acquire) ||
+         peer_.has_failed.load(std::memory_order_acquire);
+}
 
 bool Link::try_read(std::uint64_t address, std::byte* to, std::int64_t length) {
   if (!reachable_) reachable_ = host_.peer_memory().can_reach(peer_.whereabouts);

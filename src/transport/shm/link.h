@@ -67,6 +67,9 @@ class Link final : public transport::Link {
                  std::int64_t offset, std::uint32_t length);
   bool try_write_to_inbox(std::uint8_t kind, Label label, const datatype::ConstBuffer& data,
                           std::int64_t offset, std::uint32_t length);
+  bool try_write_in_turn(Queue& inbox, std::uint8_t kind, Label label,
+                         const datatype::ConstBuffer& data, std::int64_t offset,
+                         std::uint32_t length);
   void make_ring();
 
   Queue* ring_ = nullptr;

@@ -66,6 +66,8 @@ struct alignas(4096) Queue {
   // Of an inbox, by its writers: the tail, and how many of them have asked for a ring.
   alignas(kApartBytes) std::atomic<std::uint64_t> claimed;
   std::atomic<std::uint32_t> rings_asked;
+  // Used only where writers may be killed: one more than the rank whose turn it is, or 0.
+  std::atomic<std::uint32_t> turn;
   // By the reader, in batches: the Position up to which the queue may be written again.
   alignas(kApartBytes) std::atomic<std::uint64_t> freed;
   // Bit `rank % 64` is set by a writer that found no room, and cleared by the reader that wakes it.
@@ -90,6 +92,29 @@ struct alignas(4096) Queue {
                                             std::memory_order_relaxed));
     return true;
   }
+
+  // A writer that died after `try_claim` would leave a gap that stops the reader. So where that may
+  // happen, writers take turns, and advance the tail only after they have published their frame.
+  // A turn passes on from a rank for which `is_dead` holds.
+  template <typename IsDead>
+  bool try_take_turn(std::uint16_t writer, IsDead is_dead) {
+    std::uint32_t holder = turn.load(std::memory_order_seq_cst);
+    if (holder != 0 && !is_dead(static_cast<PeerId>(holder - 1))) return false;
+    if (!turn.compare_exchange_strong(holder, writer + 1U, std::memory_order_seq_cst)) return false;
+    const Slot& last = slots[tail().slots % kQueueSlots];
+    if (last.stamp.load(std::memory_order_acquire) == static_cast<std::uint16_t>(tail().slots + 1))
+      set_tail(tail().after(last.length));
+    return true;
+  }
+  [[nodiscard]] Position tail() const {
+    return std::bit_cast<Position>(claimed.load(std::memory_order_relaxed));
+  }
+  void set_tail(Position end) {
+    claimed.store(std::bit_cast<std::uint64_t>(end), std::memory_order_release);
+  }
+  // A writer that found the turn taken sets its bit in `starved` and tries again. All four accesses
+  // are sequentially consistent, so either that works or a look at `starved` after this finds it.
+  void end_turn() { turn.store(0, std::memory_order_seq_cst); }
 
   // Writes and publishes the frame that ends at `end`, whose room the caller holds.
   [[gnu::always_inline]] void write(Position end, std::uint16_t writer, std::uint8_t kind,

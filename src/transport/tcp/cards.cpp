@@ -44,6 +44,10 @@ void Cards::fetch_all() {
         cards_.emplace(peer, std::move(card));
       } catch (...) {
         if (!guard.owns_lock()) guard.lock();
+        if (directory_.survives_failures()) {
+          stream.abandon();  // the launcher has no card because the rank has failed
+          continue;
+        }
         failure_ = current_error();
       }
     }

@@ -38,6 +38,10 @@ std::string Line::peer_title() const {
                 host.empty() ? "" : " on ", printable(host));
 }
 
+std::int64_t Line::launchers_lead_ms() const {
+  return exchange_.directory.survives_failures() ? exchange_.timeout_ms : kLaunchersLeadMs;
+}
+
 void Line::dial(std::optional<net::Route> rail_route) {
   if (dialer_ || stream_.is_up()) return;
   std::vector<net::Route> routes = net::routes_between(exchange_.own.card, *card_);
@@ -92,7 +96,7 @@ void Line::connect(Descriptor socket, std::int64_t their_received, bool peer_has
 void Line::report_loss() {
   // A further rail matters only to the end that sends on it.
   if (stream_.id().rail != 0 && !stream_.facts().has_unconfirmed) return;
-  deadline_ms_ = monotonic_ms() + kLaunchersLeadMs;
+  deadline_ms_ = monotonic_ms() + launchers_lead_ms();
 }
 
 void Line::add_waits(net::Waits& waits) const {
@@ -101,6 +105,11 @@ void Line::add_waits(net::Waits& waits) const {
 }
 
 void Line::advance() {
+  if (exchange_.directory.troubles().is_shunned(stream_.id().peer)) {
+    dialer_.reset();
+    deadline_ms_ = kNoDeadline;
+    return stream_.abandon();
+  }
   if (!dialer_) {
     if (monotonic_ms() < deadline_ms_) return;
     fail(ErrorClass::kProcAborted,
@@ -130,7 +139,7 @@ void Line::judge_dialing() {
   // A refusal where it listened before means that its process is gone. Whether that is a failure
   // is for the lane to say, which may have yet to read a farewell.
   const bool is_needless = !was_up_ && stream_.id().rail != 0;
-  if (is_needless || (was_up_ && is_refused)) {
+  if (is_needless || ((was_up_ || exchange_.may_drop_messages) && is_refused)) {
     stop_dialing();
     return stream_.give_up();
   }
@@ -147,7 +156,7 @@ void Line::judge_dialing() {
     fail(ErrorClass::kOther, "{} has not answered for {}\n{}\n{}", peer_title(),
          seconds(exchange_.timeout_ms), dialer_->describe(), kRemedy);
   }
-  if (now_ms - dialing_since_ms_ < kLaunchersLeadMs) return;
+  if (now_ms - dialing_since_ms_ < launchers_lead_ms()) return;
   fail(ErrorClass::kOther, "{} refuses to connect\n{}\nIt may have ended already. {}", peer_title(),
        dialer_->describe(), kRemedy);
 }

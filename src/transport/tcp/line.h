@@ -22,6 +22,8 @@ struct Exchange {
   Directory& directory;
   Contact own;
   std::int64_t timeout_ms;
+  // It is leaving after a failure or a revocation, which leave messages that nobody waits for.
+  bool may_drop_messages = false;
 };
 
 // The members that find the peer lost throw an Error that says how.
@@ -52,6 +54,7 @@ class Line {
   [[nodiscard]] std::string peer_title() const;
   // How long a silence lasts before another connection is tried.
   [[nodiscard]] std::int64_t patience_ms() const { return exchange_.timeout_ms / 4; }
+  [[nodiscard]] std::int64_t launchers_lead_ms() const;
   void connect(Descriptor socket, std::int64_t their_received, bool peer_has_left);
   void judge_dialing();
   void stop_dialing();

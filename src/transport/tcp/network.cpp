@@ -16,9 +16,9 @@ using control::net::monotonic_ms;
 // Far enough off to mean never, and near enough to add to.
 constexpr std::int64_t kEndlessMs = INT64_MAX / 8;
 
-std::int64_t timeout_ms_of(const Settings& settings) {
-  return settings.network_timeout_ms == 0 ? kEndlessMs
-                                          : std::min(settings.network_timeout_ms, kEndlessMs);
+std::int64_t timeout_ms_of(const Directory& directory, const Settings& settings) {
+  const std::int64_t silence_ms = directory.silence_ms(settings);
+  return silence_ms == 0 ? kEndlessMs : silence_ms;
 }
 
 void check_has_address(const control::net::Card& card, const Settings& settings) {
@@ -37,12 +37,12 @@ void check_has_address(const control::net::Card& card, const Settings& settings)
 Network::Network(bootstrap::Bootstrap& launcher, Directory& directory, const Settings& settings,
                  Bell& bell, std::string fabric_card)
     : doorman_(control::net::PortRange::from_text(settings.ports), directory.key_of(directory.me()),
-               timeout_ms_of(settings)),
+               timeout_ms_of(directory, settings)),
       exchange_{launcher,
                 directory,
                 {directory.name_of(directory.me()), directory.key_of(directory.me()),
                  control::net::Card::own(settings, doorman_.port())},
-                timeout_ms_of(settings)},
+                timeout_ms_of(directory, settings)},
       streams_(bell),
       ports_{{{streams_, directory, 0},
               {streams_, directory, 1},
@@ -69,6 +69,13 @@ void Network::part_from(const std::function<bool(PeerId)>& is_chosen) {
   for (Stream* stream : streams_.all()) {
     if (is_chosen(stream->id().peer)) stream->send_farewell(true);
   }
+}
+
+void Network::abandon(PeerId peer) {
+  for (Stream* stream : streams_.all()) {
+    if (stream->id().peer == peer) stream->abandon();
+  }
+  streams_.signals().kick();
 }
 
 void Network::leave() {
@@ -111,6 +118,8 @@ std::optional<std::string> Network::knock(const Contact& owner, Knock knock) con
   std::int64_t deadline_ms = monotonic_ms() + exchange_.timeout_ms;
   std::optional<control::net::Connection> connection;
   while (!(connection = dialer.advance())) {
+    if (exchange_.directory.has_failed(owner.name))
+      return "the process that opened the port has failed";
     const bool is_late = monotonic_ms() >= deadline_ms;
     if (dialer.was_refused_everywhere() || (is_late && dialer.was_refused())) {
       return format("the process that opened the port cannot be reached\n{}\nIt may have ended.",
@@ -123,6 +132,7 @@ std::optional<std::string> Network::knock(const Contact& owner, Knock knock) con
     }
     if (is_late) deadline_ms = monotonic_ms() + exchange_.timeout_ms;
     control::net::Waits waits{.deadline_ms = deadline_ms};
+    if (exchange_.directory.survives_failures()) waits.end_by(monotonic_ms() + 100);
     dialer.add_waits(waits);
     waits.wait();
   }
@@ -165,6 +175,8 @@ void Network::take_turn() {
   }
   if (is_check_due) check_health();
   for (Stream* stream : signals.take_asking()) grant_wishes(*stream);
+  exchange_.may_drop_messages =
+      presence_ != Presence::kHere && exchange_.directory.troubles().any();
   for (Line* line : busy_) line->advance();
   std::erase_if(busy_, [](const Line* line) { return !line->is_busy(); });
   check_leaving();
@@ -177,6 +189,7 @@ Line& Network::line_of(Stream& stream) {
 }
 
 void Network::grant_wishes(Stream& stream) {
+  if (exchange_.directory.troubles().is_shunned(stream.id().peer)) return stream.abandon();
   const control::net::Card* card = cards_.find_for(stream);
   if (card == nullptr) return;
   const unsigned wishes = stream.take_wishes();
@@ -207,6 +220,7 @@ void Network::receive(control::net::Visitor& visitor) {
       call.contact.has_value() == (call.from.job_id == contact().name.job_id))
     return;
   const PeerId peer = exchange_.directory.enter(call.contact.value_or(Contact{call.from}));
+  if (exchange_.directory.troubles().is_shunned(peer)) return;
   const std::lock_guard guard(ports_mutex_);
   line_of(streams_.at({peer, call.lane, call.rail}))
       .answer(visitor, call, presence_ != Presence::kHere);

@@ -42,6 +42,8 @@ class Network {
 
   // Until this process next sends to these peers, the end of either side is no failure.
   void part_from(const std::function<bool(PeerId)>& is_chosen);
+  // For a peer that the directory shuns.
+  void abandon(PeerId peer);
   // Tells all peers that this process may end. The bell rings when `has_left`: all that was sent
   // has been delivered.
   void leave();

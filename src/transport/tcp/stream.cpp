@@ -135,7 +135,7 @@ std::int64_t Stream::read(std::byte* to, std::int64_t room_bytes) {
 
 std::int64_t Stream::read_spill(std::byte* to, std::int64_t room_bytes) {
   if (spill_.empty()) {
-    if (is_given_up_ && !has_ended_.exchange(true) && !heard_farewell() &&
+    if (is_given_up_ && !has_ended_.exchange(true) && !is_abandoned_ && !heard_farewell() &&
         parted_at_ != payload_end_)
       wish_locked(kReportLoss);
     return 0;
@@ -256,6 +256,7 @@ void Stream::make_way() {
 
 void Stream::resume(Descriptor socket, std::int64_t their_received, bool peer_has_left) {
   const std::lock_guard guard(mutex_);
+  if (is_abandoned_) return;
   socket_ = std::move(socket);
   signals_.watch_input(*this, id_.lane, socket_);
   is_connecting_ = false;
@@ -266,6 +267,15 @@ void Stream::resume(Descriptor socket, std::int64_t their_received, bool peer_ha
   receipted_ = received_;
   write();
   signals_.ring();
+}
+
+void Stream::abandon() {
+  {
+    const std::lock_guard guard(mutex_);
+    if (std::exchange(is_abandoned_, true)) return;
+    close_socket();
+  }
+  give_up();
 }
 
 void Stream::give_up() {

@@ -107,6 +107,8 @@ class Stream {
   void resume(Descriptor socket, std::int64_t their_received, bool peer_has_left);
   // No connection will come. From now on frames are dropped.
   void give_up();
+  // The same for a peer that has failed, from any thread. Nothing that was lent is read after this.
+  void abandon();
 
  private:
   std::byte* append_header(std::uint8_t kind, Label label, std::int64_t length, bool is_long);
@@ -133,6 +135,7 @@ class Stream {
   bool is_connecting_ = false;
   bool watches_room_ = false;
   bool is_given_up_ = false;
+  bool is_abandoned_ = false;
   std::atomic<bool> is_up_{false};
   std::atomic<bool> is_blocked_{false};
   std::atomic<bool> farewell_{false};
