@@ -174,6 +174,9 @@ constexpr PeerRule kPeerRules[] = {
     {"MPIR_CVAR_ASYNC_PROGRESS MPICH_ASYNC_PROGRESS I_MPI_ASYNC_PROGRESS MVP_ASYNC_PROGRESS "
      "mca:btl_tcp_progress_thread",
      "WEFT_PROGRESS_THREAD", as_switch},
+    {"mca:mpi_ft_enable mca:prte_enable_ft mca:orte_enable_recovery MPIR_CVAR_ENABLE_FT "
+     "MPICH_ENABLE_FT I_MPI_FAULT_CONTINUE",
+     "WEFT_FAULT_TOLERANCE", as_switch},
     {"mca:orte_default_hostfile mca:prte_default_hostfile mca:default_hostfile", "WEFT_HOSTFILE",
      as_it_is},
     {"HYDRA_BOOTSTRAP I_MPI_HYDRA_BOOTSTRAP", "WEFT_LAUNCHER", as_bootstrap},

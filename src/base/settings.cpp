@@ -41,6 +41,8 @@ constexpr Setting kSettings[] = {
     {"WEFT_STALL_WARNING", Kind::kSeconds, offsetof(Settings, stall_warning_ms), "60",
      "Time after which a stall that cannot be proved gets one warning; ten times that while a rank "
      "computes. 0 for never."},
+    {"WEFT_FAULT_TOLERANCE", Kind::kSwitch, offsetof(Settings, fault_tolerance), "0",
+     "mpirun lets the job go on when a rank dies or a host is lost, and the others get errors."},
     {"WEFT_SPIN_US", Kind::kNumber, offsetof(Settings, spin_us), "2000",
      "Microseconds that a waiting rank polls before it sleeps."},
     {"WEFT_BUFFER_LIMIT", Kind::kBytes, offsetof(Settings, buffer_limit_bytes), "64M",

@@ -9,6 +9,7 @@ namespace weft::launch {
 
 void Worlds::launch_first(JobMap map, Outcome outcome) {
   universe_size_ = map.universe_size;
+  survive_failures_ = map.settings().fault_tolerance != 0;
   launch({.map = std::move(map)}, std::move(outcome));
 }
 

@@ -96,6 +96,13 @@ std::string_view after(const Use& use, std::string_view stem) {
   return use.option.substr(use.option.find(stem) + stem.size());
 }
 
+void set_fault_tolerance(const Use& use) {
+  const std::string kind = lower_case(use.values[0]);
+  const bool is_on = is_one_of(kind, "ulfm mpi yes true 1");
+  if (!is_on && !is_one_of(kind, "no false 0")) use.refuse("ulfm or no");
+  set_variable(use, "WEFT_FAULT_TOLERANCE", is_on ? "1" : "0");
+}
+
 void set_action(const Use& use, Command::Action action) { use.command.action = action; }
 void ignore_option(const Use& use) { use.ignore(); }
 
@@ -123,6 +130,8 @@ constexpr Option kCommonOptions[] = {
     {"stdin", 1, "--stdin RANK|none", "the rank that reads standard input (default: 0)", set_stdin},
     {"timeout", 1, "--timeout SECONDS", "end the job after this time, with status 124",
      [](const Use& use) { use.job.timeout_ms = parse_seconds(use.option, use.values[0]); }},
+    {"with-ft", 1, "--with-ft ulfm", "go on when ranks or hosts fail; the others get errors",
+     set_fault_tolerance},
     {"help h", 0, "-h, --help [all]", "print this, or every option",
      [](const Use& use) { set_action(use, Command::Action::kHelp); }},
     {"version V info", 0, "-V, --version", "print the version",
@@ -168,6 +177,8 @@ constexpr Option kFurtherOptions[] = {
      "print the placement, and run the job",
      [](const Use& use) { use.command.displays_map = true; }},
     {"display", 1, "--display LIST", "map, allocation, bindings", apply_display},
+    {"disable-auto-cleanup enable-recovery", 0, "-disable-auto-cleanup", "as --with-ft ulfm",
+     [](const Use& use) { set_fault_tolerance(use.with("ulfm")); }},
     {"usize", 1, "-usize N", "the value of MPI_UNIVERSE_SIZE", set_universe},
     {"genv", 2, "-genv NAME VALUE", "set a variable for every program", add_to_job},
     {"env", 2, "-env NAME VALUE", "set a variable for this program", add_to_program},
@@ -216,12 +227,12 @@ constexpr Option kFurtherOptions[] = {
      "hybrid-hosts fwd-environment disable-recovery",
      0, "", "", [](const Use& /*use*/) {}},
     {"timestamp-output xml debug-daemons debug-daemons-file leave-session-attached d debug-devel "
-     "enable-x pmi-port print-all-exitcodes disable-auto-cleanup profile display-topo "
+     "enable-x pmi-port print-all-exitcodes profile display-topo "
      "show-progress "
-     "get-stack-traces report-state-on-timeout enable-recovery no-aggregate-help",
+     "get-stack-traces report-state-on-timeout no-aggregate-help",
      0, "", "", ignore_option},
     {"prefix tmpdir launch-agent rmk demux topolib membind localhost nameserver order-nodes "
-     "gpus-per-proc memory-alloc-kinds initial-errhandler with-ft arch soft tune am "
+     "gpus-per-proc memory-alloc-kinds initial-errhandler arch soft tune am "
      "stream-buffering runtime-options ompi-server report-pid report-uri max-restarts",
      1, "", "", ignore_option},
 };
