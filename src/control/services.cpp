@@ -7,19 +7,27 @@
 
 #include "base/format.h"
 #include "base/text.h"
-#include "control/channel.h"
+#include "control/rendezvous.h"
 
 namespace weft::control {
+namespace {
 
-std::string service_socket(std::string_view service) {
-  return format("weft-service-{}-{}-{}", kProtocol, geteuid(),
-                to_hex(Secret().sign(service).view()));
+std::string subject_of(std::string_view service) {
+  return format("service{}.{}", kProtocol, to_hex(Secret().sign(service).view().substr(0, 16)));
+}
+
+}  // namespace
+
+std::optional<Listener> try_hold_service(std::string_view service) {
+  if (!find_listeners(subject_of(service)).empty()) return std::nullopt;
+  return listen_as(subject_of(service));
 }
 
 std::optional<std::string> find_service(std::string_view service) {
   constexpr int kPatienceMs = 5000;
-  const Channel holder = Channel::connect(service_socket(service));
-  if (!holder || holder.peer().uid != geteuid()) return std::nullopt;
+  const std::vector<Found> holders = find_listeners(subject_of(service));
+  if (holders.empty()) return std::nullopt;
+  const Channel& holder = holders.front().channel;
   pollfd readable{holder.descriptor(), POLLIN};
   if (TEMP_FAILURE_RETRY(poll(&readable, 1, kPatienceMs)) <= 0) return std::nullopt;
   const Received received = holder.receive();

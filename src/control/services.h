@@ -1,5 +1,5 @@
 // How one user's jobs on a host find each other's published names, with no server and no file. The
-// mpirun that holds a name listens on an abstract socket named after it, and tells each caller the
+// mpirun that holds a name listens under it, as rendezvous.h describes, and tells each caller the
 // port.
 #pragma once
 
@@ -7,9 +7,12 @@
 #include <string>
 #include <string_view>
 
+#include "control/channel.h"
+
 namespace weft::control {
 
-std::string service_socket(std::string_view service);
+// Nothing if another mpirun of this user holds it.
+std::optional<Listener> try_hold_service(std::string_view service);
 
 // Nothing if no mpirun of this user holds it, or if that does not answer in a few seconds.
 std::optional<std::string> find_service(std::string_view service);

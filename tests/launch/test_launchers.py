@@ -2,6 +2,7 @@
 
 import shlex
 import shutil
+import sys
 
 import pytest
 from jobs import finish, read_until, wait_until
@@ -112,3 +113,21 @@ def test_a_program_in_a_batch_script_is_a_job_of_one(start, shell):
     log = shell.folder / "log"
     wait_until(lambda: log.exists() and "status" in log.read_text())
     assert log.read_text() == "checked 1\nstatus 0\n"
+
+
+SQUATTER = f"""#!{sys.executable}
+import hashlib, os, socket, subprocess, sys
+names = "PMI_FD PMI_RANK PMI_PORT PMI_ID PMIX_NAMESPACE PMIX_RANK".split()
+rank = "".join(os.environ.get(name, "") + " " for name in names)
+mark = hashlib.blake2b(rank.encode(), key=bytes(32), digest_size=32).hexdigest()[:16]
+squat = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
+squat.bind(f"\\0weft-rank-{{os.getpid()}}-{{mark}}")
+holds = f"system=ls -l /proc/$PPID/fd | grep -c memfd:weft-rank-$PPID-{{mark}}"
+sys.exit(subprocess.call([sys.argv[1], "init", holds, "check=1", "finalize"], close_fds=False))
+"""
+
+
+def test_a_socket_with_the_name_of_a_claim_takes_no_rank(start, shell):
+    shell.script("squatter", SQUATTER)
+    result = finish(start("mpiexec.mpich", "-n 2 ./squatter $actor"))
+    assert sorted(result.stdout.splitlines()) == ["1", "1", "checked 2"], result

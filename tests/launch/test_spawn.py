@@ -1,7 +1,9 @@
 """Spawned worlds and published names, as the launcher sees them."""
 
 import os
+import shlex
 import signal
+import sys
 import uuid
 
 import pytest
@@ -122,3 +124,34 @@ def test_a_name_holds_for_other_jobs_until_its_own_ends(shell, start):
     wait_until(lambda: not shell.processes())
     assert shell.output(client).startswith("name error")
     assert list(shell.folder.iterdir()) == []
+
+
+SQUATTER = """
+import re, socket, sys, time
+(name,) = re.findall(r"@(weft-\\S*service\\S*)", sys.stdin.read())
+for taken in name, name[:-1] + "x":
+    squat = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+    squat.bind("\\0" + taken)
+    squat.listen(0)
+    if taken == name:  # fills its queue
+        socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET).connect("\\0" + taken)
+    squat.detach()
+print(flush=True)
+time.sleep(100)
+"""
+
+
+def test_another_user_cannot_take_or_block_a_services_name(shell):
+    as_nobody = "setpriv --reuid=65534"
+    shell.need(f"unshare -n {as_nobody} true")
+    shell.script(
+        "story",
+        f"""#!/bin/bash
+        mpirun -n 1 $actor init publish=tide 'system=cat /proc/net/unix >sockets' finalize
+        exec 3< <(exec {as_nobody} {sys.executable} -I -c "$1" <sockets); read -u 3 || exit
+        client="$actor init lookup=tide finalize"
+        mpirun -n 1 $actor init publish=tide "system=$client" finalize
+        kill $!""",
+    )
+    assert shell.output(f"unshare -n ./story {shlex.quote(SQUATTER)}") == "found port\n"
+    wait_until(lambda: not shell.processes())

@@ -1,7 +1,9 @@
 #include "bootstrap/foreign/detection.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <netdb.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -29,10 +31,8 @@ Protocol protocol_in_environment() {
   return !is_hydra && is_set("PMI_JOBID") ? Protocol::kPmi2 : Protocol::kPmi1;
 }
 
-Descriptor name_socket() {
-  return Descriptor::checked(socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0), "open a socket");
-}
-
+// A process shows that it holds a rank by keeping an empty memfd of this name open. Unlike a
+// socket's name, that is nothing which another user could take or fake.
 std::string claim_name(pid_t holder) {
   std::string rank;
   for (const char* name :
@@ -49,13 +49,24 @@ pid_t parent_of(pid_t process) {
   return fields.size() > 1 ? whole_number(fields[1]).value_or(0) : 0;
 }
 
+bool has_claim(pid_t process) {
+  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(format("/proc/{}/fd", process).c_str()),
+                                                   closedir);
+  const std::string claim = format("/memfd:{} (deleted)", claim_name(process));
+  std::string target(claim.size() + 1, '\0');
+  while (const dirent* entry = folder ? readdir(folder.get()) : nullptr) {
+    const ssize_t size =
+        readlinkat(dirfd(folder.get()), entry->d_name, target.data(), target.size());
+    if (size == std::ssize(claim) && target.starts_with(claim)) return true;
+  }
+  return false;
+}
+
 // Whether a process between this one and the launcher holds the rank.
 bool is_held_by_ancestor(pid_t launcher) {
-  const Descriptor probe = name_socket();
   for (pid_t process = getppid(); process > 1 && process != launcher;
        process = parent_of(process)) {
-    const control::AbstractAddress address(claim_name(process));
-    if (::connect(probe.get(), address.get(), address.size()) == 0) return true;
+    if (has_claim(process)) return true;
   }
   return false;
 }
@@ -115,12 +126,14 @@ ForeignLauncher open_foreign_launcher() {
   const int descriptor = has_socket ? whole_number(launcher_variable("PMI_FD")).value_or(-1) : -1;
   const pid_t maker = maker_of(descriptor).value_or(0);
   if (is_held_by_ancestor(maker)) return {.is_nested = true};
-  return {open_exchange(protocol, descriptor), maker != 0 ? maker : getppid(),
-          try_claim_name(claim_name(getpid()))};
+  return {
+      open_exchange(protocol, descriptor), maker != 0 ? maker : getppid(),
+      Descriptor::checked(memfd_create(claim_name(getpid()).c_str(), MFD_CLOEXEC), "claim a rank")};
 }
 
 Descriptor try_claim_name(std::string_view name) {
-  Descriptor claim = name_socket();
+  Descriptor claim =
+      Descriptor::checked(socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0), "open a socket");
   const control::AbstractAddress address(name);
   return bind(claim.get(), address.get(), address.size()) == 0 ? std::move(claim) : Descriptor();
 }

@@ -17,7 +17,7 @@ control::Answer Names::answer(const control::NameQuestion& question) {
     }
     if (found != services_.end())
       return {false, format("the service \"{}\" is published already", printable(name))};
-    services_[name] = {question.port, control::Listener::try_claim(control::service_socket(name))};
+    services_[name] = {question.port, control::try_hold_service(name)};
     return {true};
   }
   if (found == services_.end()) return {false, control::not_published_text(name)};
