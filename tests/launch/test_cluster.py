@@ -198,6 +198,13 @@ def test_the_doctor_names_every_host_that_is_unfit(shell, cluster):
     assert "node1 cannot reach login on any interface" in found
 
 
+def test_genvnone_holds_under_srun(shell, slurm):
+    show = "sh -c 'echo $(hostname) ${secret-none} $named'"
+    start = "secret=1 named=2 salloc -Q -w node1 mpirun -n 1"
+    assert shell.output(f"{start} {show}") == "node1 1 2\n"
+    assert shell.output(f"{start} -genvnone -x named {show}") == "node1 none 2\n"
+
+
 def test_mpirun_in_sbatch_uses_the_allocation(shell, slurm):
     shell.script(
         "batch",

@@ -111,6 +111,14 @@ void Environment::apply(std::span<const std::string> entries) {
   }
 }
 
+void Environment::remove_exported(std::span<const std::string> exported) {
+  constexpr std::string_view kOfALogin[] = {"PATH", "HOME", "USER", "LOGNAME", "SHELL", "SLURM_*"};
+  std::erase_if(entries_, [&](const std::string& entry) {
+    return !is_among(name_in(entry), kOfALogin) &&
+           std::find(exported.begin(), exported.end(), entry) != exported.end();
+  });
+}
+
 std::optional<std::string_view> Environment::get(std::string_view name) const {
   for (const std::string_view entry : entries_) {
     if (entry.size() > name.size() + 1 && entry[name.size()] == '=' && entry.starts_with(name)) {

@@ -19,6 +19,8 @@ class Environment {
   void set(std::string_view name, std::string_view value);
   // Sets each "NAME=VALUE".
   void apply(std::span<const std::string> entries);
+  // Removes the entries that came from `exported`, but for the few that a login would have too.
+  void remove_exported(std::span<const std::string> exported);
   // Nothing if it is not set, or empty.
   [[nodiscard]] std::optional<std::string_view> get(std::string_view name) const;
   [[nodiscard]] const std::vector<std::string>& entries() const { return entries_; }

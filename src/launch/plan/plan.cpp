@@ -44,6 +44,10 @@ void find_programs(const JobMap& map, const Host& host, const std::string& where
     if (!plan.programs[rank.app_number].path.empty()) continue;
     Environment environment = own;
     if (!host.is_local && wanted.gets_forwarded) environment.apply(map.forwarded);
+    // srun has given the agent all of mpirun's variables.
+    if (!host.is_local && !wanted.gets_forwarded && map.starter.kind == Launcher::kSrun) {
+      environment.remove_exported(map.forwarded);
+    }
     // Another user has another home.
     for (const std::string_view name : {"HOME", "USER", "LOGNAME"}) {
       if (!host.user.empty() && own.get(name)) environment.set(name, *own.get(name));
