@@ -20,6 +20,9 @@ class ElfFile {
 
   [[nodiscard]] bool is_valid() const { return header_ != nullptr; }
 
+  // Where a program starts.
+  [[nodiscard]] std::uint64_t entry() const { return is_valid() ? header_->e_entry : 0; }
+
   // Whether it needs any shared library.
   [[nodiscard]] bool is_dynamic() const;
   // These two are empty if it has none.

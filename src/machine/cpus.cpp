@@ -7,35 +7,13 @@
 #include <numeric>
 
 #include "base/format.h"
+#include "machine/cgroup.h"
 #include "machine/system_files.h"
 
 namespace weft::machine {
 namespace {
 
 constexpr std::size_t kMostCpuSets = 64;
-
-bool lists_cpu_controller(std::string_view names) {
-  const auto list = split(names, ',');
-  return std::find(list.begin(), list.end(), "cpu") != list.end();
-}
-
-struct Cgroup {
-  std::string_view path;
-  bool is_v1 = false;
-};
-
-// Lines are "id:controllers:path". A controller that is bound to v1 is absent from v2.
-Cgroup cpu_cgroup(std::string_view memberships) {
-  Cgroup unified;
-  for (const std::string_view line : split(memberships, '\n')) {
-    const auto fields = split(line, ':');
-    if (fields.size() < 3) continue;
-    const std::string_view path = line.substr(fields[0].size() + fields[1].size() + 2);
-    if (lists_cpu_controller(fields[1])) return {path, true};
-    if (fields[1].empty()) unified.path = path;
-  }
-  return unified;
-}
 
 std::optional<int> quota_in(const std::string& folder, bool is_v1) {
   const std::string text = read_file(folder + (is_v1 ? "/cpu.cfs_quota_us" : "/cpu.max"));
@@ -46,16 +24,6 @@ std::optional<int> quota_in(const std::string& folder, bool is_v1) {
   const std::int64_t period_us = leading_number(period).value_or(0);
   if (period_us <= 0) return std::nullopt;
   return static_cast<int>(std::min<std::int64_t>((quota_us - 1) / period_us + 1, 1 << 30));
-}
-
-std::optional<int> tightest_quota(const std::string& mount, std::string_view path, bool is_v1) {
-  std::optional<int> tightest;
-  if (path == "/") path = "";
-  for (;; path = path.substr(0, path.rfind('/'))) {
-    const std::optional<int> quota = quota_in(mount + std::string(path), is_v1);
-    if (quota && (!tightest || *quota < *tightest)) tightest = quota;
-    if (!path.starts_with('/')) return tightest;
-  }
 }
 
 }  // namespace
@@ -80,23 +48,13 @@ CpuList allowed_cpus() {
 }
 
 std::optional<int> cpu_quota(const std::string& root) {
-  const std::string memberships = read_file(root + "/proc/self/cgroup");
-  const Cgroup cgroup = cpu_cgroup(memberships);
-  if (cgroup.path.empty()) return std::nullopt;
-
-  // Lines are "id parent device subtree mount-point options... - type source super-options".
-  const std::string mounts = read_file(root + "/proc/self/mountinfo");
-  for (const std::string_view line : split(mounts, '\n')) {
-    if (line.find(cgroup.is_v1 ? " - cgroup " : " - cgroup2 ") == std::string_view::npos) continue;
-    const auto fields = split(line, ' ');
-    if (fields.size() < 5 || (cgroup.is_v1 && !lists_cpu_controller(fields.back()))) continue;
-    // A container may have only its own subtree mounted.
-    const std::string_view subtree = fields[3] == "/" ? "" : fields[3];
-    if (!cgroup.path.starts_with(subtree)) continue;
-    return tightest_quota(root + std::string(fields[4]), cgroup.path.substr(subtree.size()),
-                          cgroup.is_v1);
+  const auto [folders, is_v1] = cgroup_folders("cpu", root);
+  std::optional<int> tightest;
+  for (const std::string& folder : folders) {
+    const std::optional<int> quota = quota_in(folder, is_v1);
+    if (quota && (!tightest || *quota < *tightest)) tightest = quota;
   }
-  return std::nullopt;
+  return tightest;
 }
 
 int usable_cpus() {

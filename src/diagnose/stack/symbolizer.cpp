@@ -47,10 +47,6 @@ std::string module_of(const control::Stack& stack, std::size_t frame) {
   return index < stack.modules.size() ? stack.modules[index] : "";
 }
 
-bool is_start_up(const Place& place) {
-  return place.function == "_start" || place.module.find("/libc.so") != std::string::npos;
-}
-
 }  // namespace
 
 class Symbolizer::Module {
@@ -60,6 +56,12 @@ class Symbolizer::Module {
   // Needs no debug information.
   [[nodiscard]] std::string symbol_at(std::uint64_t offset) const {
     return readable_name(file_.function_at(offset));
+  }
+
+  // Whether it is in _start, which has no name in a stripped program.
+  [[nodiscard]] bool is_in_start(std::uint64_t offset) const {
+    constexpr std::uint64_t kStartBytes = 64;
+    return file_.entry() != 0 && offset - file_.entry() < kStartBytes;
   }
 
   const std::vector<Place>& places_at(std::uint64_t offset) {
@@ -134,11 +136,24 @@ CallSite Symbolizer::call_site(const control::Stack& stack) {
   return site;
 }
 
+std::size_t Symbolizer::end_of_interest(const control::Stack& stack) {
+  const auto is_in_libc = [&](std::size_t frame) {
+    return module_of(stack, frame).find("/libc.so") != std::string::npos;
+  };
+  std::size_t end = stack.frames.size();
+  const auto is_in_start = [&](std::size_t frame) {
+    return module_named(module_of(stack, frame)).is_in_start(stack.frames[frame].offset);
+  };
+  if (end > 1 && is_in_start(end - 1)) --end;
+  while (end > 1 && is_in_libc(end - 1)) --end;
+  return end;
+}
+
 std::vector<Place> Symbolizer::backtrace(const control::Stack& stack) {
   std::vector<Place> places;
   std::size_t outside = 0;  // how many of them came before the latest run of Weft's frames
   bool is_above_call = false;
-  for (std::size_t frame = 0; frame < stack.frames.size(); ++frame) {
+  for (std::size_t frame = 0, end = end_of_interest(stack); frame < end; ++frame) {
     const std::string module = module_of(stack, frame);
     const bool is_own = is_weft_library(module);
     if (std::string call = call_at(stack, frame); !call.empty()) {
@@ -152,7 +167,6 @@ std::vector<Place> Symbolizer::backtrace(const control::Stack& stack) {
     }
     if (!is_own) outside = places.size();
   }
-  while (places.size() > 1 && is_start_up(places.back())) places.pop_back();
   return places;
 }
 

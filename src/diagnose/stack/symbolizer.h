@@ -40,6 +40,8 @@ class Symbolizer {
   Module& module_named(const std::string& path);
   // The call that this frame is the entry of, or nothing.
   std::string call_at(const control::Stack& stack, std::size_t frame);
+  // The frames from here on only start the program or the thread.
+  std::size_t end_of_interest(const control::Stack& stack);
 
   std::map<std::string, std::unique_ptr<Module>> modules_;
 };

@@ -10,6 +10,7 @@
 #include "base/version.h"
 #include "control/wire.h"
 #include "launch/doctor/probe.h"
+#include "launch/doctor/search_paths.h"
 #include "launch/plan/command_line.h"
 #include "launch/process/descendants.h"
 #include "launch/process/guard.h"
@@ -40,7 +41,7 @@ class Doctor {
   int run() {
     log_in();
     print_hosts();
-    print_fabrics();
+    print_checks();
     std::vector<int> well;
     for (int host = 0; host < std::ssize(patients_); ++host) {
       if (patients_[host].listening) well.push_back(host);
@@ -122,7 +123,8 @@ class Doctor {
   void hear(const Branches::Event& event) {
     const int host = event.agent;
     if (event.kind == Branches::Event::Kind::kReached)
-      return ask(host, probe::Listen{key_, settings_.ports, settings_.interfaces});
+      return ask(host, probe::Listen{key_, settings_.ports, settings_.interfaces,
+                                     settings_.transports == Transports::kFabric});
     awaited_.erase(host);
     Patient& patient = patients_[host];
     if (event.kind == Branches::Event::Kind::kLost) {
@@ -162,38 +164,15 @@ class Doctor {
     }
   }
 
-  // What keeps a host's long messages from being read in place.
-  void print_fabrics() const {
-    bool is_limited = false;
+  void print_checks() const {
+    std::vector<std::string> hosts;
+    std::vector<std::vector<Check>> checks;
     for (int host = 0; host < std::ssize(patients_); ++host) {
-      const std::optional<probe::Listening>& facts = patients_[host].listening;
-      if (!facts || (facts->rdma_devices.empty() && settings_.transports != Transports::kFabric))
-        continue;
-      std::string list;
-      for (const std::string& device : facts->rdma_devices) list += " " + device;
-      print(
-          format("\n{} has {}.\n", name(host), list.empty() ? "no RDMA device" : "RDMA on" + list));
-      if (facts->lock_limit_bytes) {
-        print(
-            format("  A rank may lock only {} KiB (RLIMIT_MEMLOCK). Long messages beyond that are "
-                   "copied,\n"
-                   "  and a device may not open at all.\n",
-                   *facts->lock_limit_bytes >> 10));
-        is_limited = true;
-      }
-      if (!facts->has_userfaultfd) {
-        print(
-            "  Long messages are copied, since userfaultfd is not allowed. It takes Linux 5.11, "
-            "and in\n"
-            "  a container a seccomp profile that lets it through.\n");
-      }
+      if (!patients_[host].listening) continue;
+      hosts.push_back(name(host));
+      checks.push_back(patients_[host].listening->checks);
     }
-    if (!is_limited) return;
-    print(
-        "\nTo raise the limit, put `* - memlock unlimited` in /etc/security/limits.conf and log in "
-        "again.\n"
-        "Under Slurm, give slurmd's service LimitMEMLOCK=infinity; in Docker, use --ulimit "
-        "memlock=-1.\n");
+    print('\n' + checks_text(hosts, checks) + checks_text({"here"}, {check_search_paths()}));
   }
 
   [[nodiscard]] std::string row(std::string_view from, std::string_view out, std::string_view to,

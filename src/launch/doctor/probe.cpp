@@ -8,8 +8,6 @@
 #include "launch/process/signals.h"
 #include "launch/tree/uplink.h"
 #include "machine/cpus.h"
-#include "machine/devices.h"
-#include "machine/pinning.h"
 
 namespace weft::launch::probe {
 namespace {
@@ -59,9 +57,7 @@ class Probe {
     Settings settings;
     settings.interfaces = listen.interfaces;
     card_ = control::net::Card::own(settings, doorman_->port());
-    respond(Listening{card_, machine::usable_cpus(), machine::rdma_devices(),
-                      machine::lock_limit_bytes(),
-                      static_cast<bool>(machine::open_mapping_events())});
+    respond(Listening{card_, machine::usable_cpus(), check_host(listen.insists_on_fabric)});
   }
   void obey(const Try& peer) {
     findings_ = std::async(std::launch::async, try_routes, card_, peer.card, key_);

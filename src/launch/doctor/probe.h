@@ -6,6 +6,7 @@
 #include <variant>
 
 #include "control/net/card.h"
+#include "launch/doctor/checkup.h"
 #include "launch/doctor/measure.h"
 #include "launch/tree/messages.h"
 
@@ -16,14 +17,13 @@ struct Listen {
   Secret key;
   std::string ports;       // the value of WEFT_PORTS
   std::string interfaces;  // the value of WEFT_INTERFACES
+  bool insists_on_fabric = false;
 };
 
 struct Listening {
   control::net::Card card;
   int usable_cpus = 0;
-  std::vector<std::string> rdma_devices;
-  std::optional<std::int64_t> lock_limit_bytes;
-  bool has_userfaultfd = false;
+  std::vector<Check> checks;
 };
 
 // Answered by a Finding for each route that leads there.
