@@ -17,6 +17,9 @@ namespace weft::machine {
 namespace {
 
 bool may_lock_any_amount() {
+  // The capability counts only in the first user namespace, which maps every id to itself.
+  const std::string ids = read_file("/proc/self/uid_map");
+  if (!ids.empty() && ids.find(" 4294967295") == std::string::npos) return false;
   __user_cap_header_struct header{_LINUX_CAPABILITY_VERSION_3, 0};
   std::array<__user_cap_data_struct, _LINUX_CAPABILITY_U32S_3> sets{};
   return syscall(SYS_capget, &header, sets.data()) == 0 &&

@@ -36,5 +36,19 @@ TEST(FabricChoice, TheSettingNamesDevicesAndPorts) {
   EXPECT_EQ(chosen("mlx4_0:3", {0}), "");
 }
 
+TEST(FabricChoice, APortOfAnotherSubnetOutdoesNoneAndTheFasterCarriesThePackets) {
+  const auto subnet = [](const char* address, int bits) {
+    return subnet_of({"", *control::net::Ip::from_text(address), bits});
+  };
+  EXPECT_EQ(subnet("10.1.255.7", 20), "10.1.240.0/20");
+  EXPECT_EQ(subnet("fd00::1:2", 112), "fd00::1:0/112");
+  const std::vector<Outlet> chosen =
+      choose_outlets({{"ethernet", 1, subnet("10.1.0.7", 24), {1}, 25'000},
+                      {"infiniband", 1, subnet("10.2.0.7", 24), {0}, 200'000}},
+                     "", {1});
+  ASSERT_EQ(chosen.size(), 2U);
+  EXPECT_EQ(chosen[0].device, "infiniband");
+}
+
 }  // namespace
 }  // namespace weft::transport::fabric

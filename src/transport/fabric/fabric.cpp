@@ -33,7 +33,14 @@ std::uint64_t ticket_of(const Directory& directory, PeerId id) {
   return digest(directory.key_of(id), "fabric");
 }
 
-std::uint64_t network_of(const Rail& rail) { return digest({}, rail.info().fabric_attr->name); }
+std::uint64_t network_of(const Rail& rail) { return digest({}, rail.network()); }
+
+std::string uuid_of_job(const Directory& directory) {
+  const std::uint64_t high = digest(directory.key_of(0), "uuid, high");
+  const std::uint64_t low = digest(directory.key_of(0), "uuid, low");
+  return format("{:08x}-{:04x}-{:04x}-{:04x}-{:012x}", high >> 32, high >> 16 & 0xffff,
+                high & 0xffff, low >> 48, low << 16 >> 16);
+}
 
 // A device cannot even be opened without some locked memory.
 std::string hint_at_lock_limit() {
@@ -76,7 +83,7 @@ Fabric::Fabric(bootstrap::Bootstrap& launcher, const Directory& directory, const
       bell_(bell),
       ticket_(ticket_of(directory, directory.me())),
       kicks_(Descriptor::checked(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "make an eventfd")) {
-  const Startup startup(launcher.identity().size);
+  const Startup startup(launcher.identity().size, uuid_of_job(directory));
   std::vector<Owned<fi_info>> chosen = choose_rails(settings, directory.job_spans_hosts());
   const bool pins_pages = (chosen[0]->domain_attr->mr_mode & FI_MR_ALLOCATED) != 0;
   std::string devices;
@@ -192,8 +199,8 @@ void Fabric::leave() {
   const std::lock_guard guard(mutex_);
   presence_ = Presence::kLeaving;
   for (const auto& [id, peer] : peers_) {
-    if (!peer || ((peer->has_left || peer->knows_of_leaving) && !peer->has_unconfirmed_records()))
-      continue;
+    if (!peer || (peer->sent == 0 && peer->arrived == 0)) continue;
+    if ((peer->has_left || peer->knows_of_leaving) && !peer->has_unconfirmed_records()) continue;
     peer->farewell = peer->sent + 1;
     peer->is_probed = true;
     send_control(*peer, Header::kProbe);
@@ -232,6 +239,11 @@ void Fabric::list(Peer& peer) {
   if (std::exchange(peer.is_listed, true)) return;
   listed_.push_back(&peer);
   if (listed_.size() == 1 && has_sleeper_) eventfd_write(kicks_.get(), 1);
+}
+
+// So that a peer that is stuck does not hold up the others.
+bool Fabric::has_slot_for(const Peer& peer) const {
+  return free_slots_.size() > (peer.slots_in_flight > 0 ? kSlotsKeptForIdlePeers : 0);
 }
 
 Slot& Fabric::take_slot(Slot::Use use, Peer& peer) {

@@ -126,6 +126,7 @@ class Fabric {
  private:
   enum class Presence : std::uint8_t { kHere, kLeaving, kLeft };
   static constexpr std::size_t kSendSlots = 96;
+  static constexpr std::size_t kSlotsKeptForIdlePeers = 8;
   static constexpr std::size_t kReceiveSlots = 96;  // for each rail
 
   // All of these are called under the lock.
@@ -136,6 +137,7 @@ class Fabric {
   [[nodiscard]] bool is_settled(const Peer& peer) const;
   [[nodiscard]] void* descriptor_of_slots(std::size_t rail) const;
   void list(Peer& peer);
+  [[nodiscard]] bool has_slot_for(const Peer& peer) const;
   Slot& take_slot(Slot::Use use, Peer& peer);
   void free_slot(Slot& slot);
   // Whether the provider took the operation. If it never will, the peer is broken.
@@ -161,6 +163,7 @@ class Fabric {
   bool issue_moves(Peer& peer);
   bool try_issue_piece(Peer& peer, const std::shared_ptr<Move>& move);
   std::int64_t post_transfer(Slot& slot, const Path& path);
+  bool try_confirm(Peer& peer, const std::shared_ptr<Move>& move);
   std::int64_t post_atomic(Slot& slot, const Path& path);
   void end_piece(Slot& slot);
 
@@ -191,6 +194,7 @@ class Fabric {
   std::map<std::uint64_t, std::shared_ptr<Region>> loans_;
   std::uint64_t loans_made_ = 0;
   Presence presence_ = Presence::kHere;
+  std::string stray_failure_;  // the latest that named no peer
 
   bool was_polled_ = false;   // since the keeper's last round
   bool has_sleeper_ = false;  // and the bell has not rung since

@@ -107,7 +107,9 @@ void Fabric::judge(Peer& peer, std::int64_t elapsed_ms) {
   const std::int64_t timeout_ms =
       settings_.network_timeout_ms == 0 ? INT64_MAX : settings_.network_timeout_ms;
   const bool is_in_haste = peer.has_left || presence_ == Presence::kLeaving;
-  if ((is_in_haste || peer.silent_ms >= timeout_ms / 4) && !std::exchange(peer.is_probed, true)) {
+  const bool may_wrap = peer.sent - peer.confirmed > 1U << 30;
+  if ((is_in_haste || may_wrap || peer.silent_ms >= timeout_ms / 4) &&
+      !std::exchange(peer.is_probed, true)) {
     send_control(peer, Header::kProbe);
   }
   // A farewell alone is not worth a failure: the peer may have gone without one of its own.
@@ -131,9 +133,10 @@ void Fabric::judge(Peer& peer, std::int64_t elapsed_ms) {
   }
   if (!peer.is_broken() && peer.silent_ms >= timeout_ms) {
     fail(ErrorClass::kOther,
-         "no answer for {} ms from {}\n{}\nIf a debugger has stopped it, set "
+         "no answer for {} ms from {}{}\n{}\nIf a debugger has stopped it, set "
          "WEFT_NETWORK_TIMEOUT=0.",
-         timeout_ms, route(), kRemedy);
+         timeout_ms, route(),
+         stray_failure_.empty() ? "" : "\nThe provider last reported: " + stray_failure_, kRemedy);
   }
 }
 

@@ -20,6 +20,9 @@ struct Move {
 
   // The result is here, and what was written is at the target. Acquire pairs with `end_piece`.
   [[nodiscard]] bool done() const { return is_done.load(std::memory_order_acquire); }
+  [[nodiscard]] bool is_issued() const {
+    return issued_bytes == size_bytes && unconfirmed_paths == 0;
+  }
 
   Kind kind = Kind::kRead;
   PeerId peer = 0;
@@ -40,6 +43,7 @@ struct Move {
   bool is_direct = false;  // not through a slot's buffer
   std::shared_ptr<Region> local;
   std::int64_t issued_bytes = 0;
+  unsigned unconfirmed_paths = 0;  // a bit for each that a read has yet to follow the writes on
   int pieces_in_flight = 0;
   std::atomic<bool> is_done{false};
 };

@@ -3,6 +3,7 @@
 #include <rdma/fi_rma.h>
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "transport/fabric/fabric.h"
@@ -31,6 +32,7 @@ std::optional<Loan> Fabric::try_lend(const std::byte* data, std::int64_t length)
 
 std::optional<Loan> Fabric::try_expose(std::byte* data, std::int64_t length) {
   const Span span = Span::of(data, length);
+  registrar_->fault_in(span);
   const std::lock_guard guard(mutex_);
   return lend(registrar_->try_register_window(span), span);
 }
@@ -84,8 +86,7 @@ bool Fabric::issue_moves(Peer& peer) {
   bool moved = false;
   while (!peer.moves.empty() && try_issue_piece(peer, peer.moves.front())) {
     moved = true;
-    const Move& move = *peer.moves.front();
-    if (move.issued_bytes == move.size_bytes) peer.moves.pop_front();
+    if (peer.moves.front()->is_issued()) peer.moves.pop_front();
   }
   return moved;
 }
@@ -95,10 +96,12 @@ bool Fabric::try_issue_piece(Peer& peer, const std::shared_ptr<Move>& move) {
       move->pieces_in_flight == kMostPiecesOfOne) {
     return false;
   }
+  if (move->issued_bytes == move->size_bytes && !move->is_issued()) return try_confirm(peer, move);
   // Atomics keep their order: on one path, and one at a time unless the provider promises it.
   const bool is_atomic = move->kind == Move::Kind::kAtomic;
   const bool is_striped = !is_atomic && peer.paths.size() > 1 && move->size_bytes > kStripeBytes;
-  const Path& path = peer.paths[is_striped ? peer.turn % peer.paths.size() : 0];
+  const std::size_t path_index = is_striped ? peer.turn % peer.paths.size() : 0;
+  const Path& path = peer.paths[path_index];
   const fi_info& info = rails_[path.rail].info();
   if (is_atomic && peer.atomics_in_flight > 0 &&
       (info.tx_attr->msg_order & kAtomicOrders) != kAtomicOrders) {
@@ -120,6 +123,23 @@ bool Fabric::try_issue_piece(Peer& peer, const std::shared_ptr<Move>& move) {
   ++move->pieces_in_flight;
   peer.atomics_in_flight += is_atomic ? 1 : 0;
   peer.turn += is_striped ? 1 : 0;
+  if (move->kind == Move::Kind::kWrite && completes_writes_early(info))
+    move->unconfirmed_paths |= 1U << path_index;
+  return true;
+}
+
+bool Fabric::try_confirm(Peer& peer, const std::shared_ptr<Move>& move) {
+  const Path& path = peer.paths[std::countr_zero(move->unconfirmed_paths)];
+  Slot& slot = take_slot(Slot::Use::kPiece, peer);
+  slot.move = move;
+  if (!is_taken(peer, fi_read(rails_[path.rail].endpoint(), slot.bytes, 1,
+                              descriptor_of_slots(path.rail), path.address, move->there.address,
+                              move->there.keys[path.their_rail], &slot.context))) {
+    free_slot(slot);
+    return false;
+  }
+  move->unconfirmed_paths &= move->unconfirmed_paths - 1;
+  ++move->pieces_in_flight;
   return true;
 }
 
@@ -168,7 +188,7 @@ void Fabric::end_piece(Slot& slot) {
   if (!move.is_direct && move.result != nullptr) {
     std::memcpy(move.result + slot.offset, slot.bytes, slot.length);
   }
-  if (--move.pieces_in_flight > 0 || move.issued_bytes < move.size_bytes) return;
+  if (--move.pieces_in_flight > 0 || !move.is_issued()) return;
   move.local.reset();
   move.is_done.store(true, std::memory_order_release);
   if (move.lane == Move::kNoLane) return;

@@ -42,7 +42,7 @@ Slot& Fabric::send(Peer& peer, int lane, Slot& slot, std::int64_t length) {
   if (peer.backlog.empty() && length <= inject_bytes_) {
     if (is_taken(peer, fi_inject(rails_[path.rail].endpoint(), slot.bytes, length, path.address)))
       return slot;
-  } else if (peer.backlog.empty() && !free_slots_.empty() && try_post(peer, slot, length)) {
+  } else if (peer.backlog.empty() && has_slot_for(peer) && try_post(peer, slot, length)) {
     slot.use = Slot::Use::kSend;
     slot.peer = &peer;
     return take_slot(Slot::Use::kSend, peer);  // which counts the one that has left
@@ -84,7 +84,7 @@ bool Fabric::send_backlog(Peer& peer) {
   while (!peer.backlog.empty()) {
     const Bytes& packet = peer.backlog.front();
     if (!peer.is_broken()) {
-      if (free_slots_.empty()) break;
+      if (!has_slot_for(peer)) break;
       Slot& slot = take_slot(Slot::Use::kSend, peer);
       std::memcpy(slot.bytes, packet.data(), packet.size());
       if (!try_post(peer, slot, std::ssize(packet))) {
@@ -170,13 +170,16 @@ void Fabric::read_failure(Rail& rail) {
   if (fi_cq_readerr(rail.completions(), &entry, 0) <= 0) return;
   const auto slot = std::find_if(slots_.begin(), slots_.end(),
                                  [&](const Slot& one) { return &one.context == entry.op_context; });
-  if (slot == slots_.end()) return;
-  if (slot->use == Slot::Use::kReceive) return unposted_.push_back(&*slot);
   std::string why = Library::open().strerror(std::abs(entry.err));
   std::array<char, 128> room{};
   const char* detail = fi_cq_strerror(rail.completions(), entry.prov_errno, entry.err_data,
                                       room.data(), room.size());
   if (entry.prov_errno != 0 && detail != nullptr && why != detail) why += format(" ({})", detail);
+  if (slot == slots_.end() || slot->use == Slot::Use::kReceive) {
+    stray_failure_ = std::move(why);
+    if (slot != slots_.end()) unposted_.push_back(&*slot);
+    return;
+  }
   break_off(*slot->peer, std::move(why));
   free_slot(*slot);
 }

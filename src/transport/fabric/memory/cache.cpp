@@ -7,10 +7,12 @@
 namespace weft::transport::fabric {
 
 std::shared_ptr<Region> Cache::acquire(Span span) {
+  // While other threads keep changing mappings, no region is known to be true.
+  const bool is_settled = watch_->try_settle();
   sweep();
   const auto known = std::find_if(regions_.begin(), regions_.end(),
                                   [&](const auto& region) { return region->span.contains(span); });
-  if (known != regions_.end()) {
+  if (is_settled && known != regions_.end()) {
     regions_.splice(regions_.begin(), regions_, known);
     return regions_.front();
   }
@@ -27,7 +29,7 @@ std::shared_ptr<Region> Cache::acquire(Span span) {
   while ((pages.size_bytes() > free_bytes_ || regions_.size() >= kMaxRegions) && try_evict()) {
   }
 
-  const bool is_watched = watch_->try_watch(pages);
+  const bool is_watched = is_settled && watch_->try_watch(pages);
   std::unique_ptr<Region> made = register_(pages);
   if (!made) {
     try_evict();  // so that a device that is full has room for a later one

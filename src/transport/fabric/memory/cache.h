@@ -28,6 +28,8 @@ class Cache {
   // Lets go of the pages that the program has given back.
   void sweep();
 
+  [[nodiscard]] std::int64_t free_bytes() const { return free_bytes_; }
+
  private:
   bool try_evict();
 

@@ -20,6 +20,9 @@
 namespace weft::transport::fabric {
 namespace {
 
+// They take about as long as registering a megabyte anew.
+constexpr int kTriesToSettle = 64;
+
 // The whole mappings that hold `pages`; nothing if one is of a kind that changes unreported.
 // To watch a part would split a mapping, and the program's mremap of it would then fail.
 Span mappings_around(Span pages) {
@@ -32,8 +35,8 @@ Span mappings_around(Span pages) {
     if (dash == line.end()) continue;
     std::from_chars(dash + 1, line.end(), mapping.end, 16);
     if (!mapping.overlaps(pages)) continue;
-    // A file can lose pages to ftruncate, fallocate or another process. Weft's own is given back
-    // only after it has been unmapped.
+    // A file can lose pages to ftruncate, fallocate or another process. Weft never reuses
+    // an offset of its own.
     const bool is_file = line.find('/') != std::string_view::npos;
     if (is_file && line.find(" /memfd:weft") == std::string_view::npos &&
         line.find(" /anon_hugepage") == std::string_view::npos) {
@@ -71,11 +74,18 @@ bool MappingWatch::try_watch(Span pages) {
   return whole.contains(pages) && ioctl(events_.get(), UFFDIO_REGISTER, &request) == 0;
 }
 
-MappingWatch::Changes MappingWatch::take_changes() {
+bool MappingWatch::try_settle() {
   // An address is free for another thread's mmap before its event is even queued. From then until
   // the event has been read, the kernel answers this empty request with EAGAIN.
   uffdio_writeprotect nothing{};
-  while (ioctl(events_.get(), UFFDIO_WRITEPROTECT, &nothing) != 0 && errno == EAGAIN) sched_yield();
+  for (int tries = 0; tries < kTriesToSettle; ++tries) {
+    if (ioctl(events_.get(), UFFDIO_WRITEPROTECT, &nothing) == 0 || errno != EAGAIN) return true;
+    sched_yield();
+  }
+  return false;
+}
+
+MappingWatch::Changes MappingWatch::take_changes() {
   const std::lock_guard guard(mutex_);
   return std::exchange(changes_, {});
 }

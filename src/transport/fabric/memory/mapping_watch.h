@@ -34,7 +34,9 @@ class MappingWatch {
   // False if a change to these pages could go unreported.
   bool try_watch(Span pages);
 
-  // All since the last call, with those of calls that other threads have yet to return from.
+  // Waits a moment for the calls that other threads have yet to return from. Says whether all
+  // changes so far are among those to take.
+  bool try_settle();
   Changes take_changes();
 
  private:

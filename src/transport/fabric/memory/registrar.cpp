@@ -1,5 +1,8 @@
 #include "transport/fabric/memory/registrar.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <utility>
 
 #include "machine/pinning.h"
@@ -37,8 +40,16 @@ std::unique_ptr<Region> Registrar::try_register(Span span, std::uint64_t access)
   return region;
 }
 
+void Registrar::fault_in(Span span) const {
+  if (!pins_pages() || span.size_bytes() > room_bytes()) return;
+  const std::uintptr_t start = span.start / getpagesize() * getpagesize();
+  madvise(reinterpret_cast<void*>(start), span.end - start, MADV_POPULATE_WRITE);
+}
+
 std::unique_ptr<Region> Registrar::try_register_window(Span span) {
-  if (pins_pages() && span.size_bytes() > room_bytes()) return nullptr;
+  const std::int64_t promised_bytes =
+      cache_ && machine::lock_limit_bytes() ? cache_->free_bytes() : 0;
+  if (pins_pages() && span.size_bytes() > room_bytes() - promised_bytes / 2) return nullptr;
   return try_register(span, FI_REMOTE_READ | FI_REMOTE_WRITE);
 }
 

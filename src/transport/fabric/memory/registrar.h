@@ -20,8 +20,14 @@ class Registrar {
   // Once the transport's own buffers are registered. Says what becomes of long messages.
   const char* start_cache(const Settings& settings);
 
-  // Whether even the local side of a transfer has to be registered.
-  [[nodiscard]] bool needs_local() const { return rails_[0].has_mr_mode(FI_MR_LOCAL); }
+  // Whether even the local side of a transfer is registered. A provider that pins pages but does
+  // not ask for this would pin them anew for each transfer.
+  [[nodiscard]] bool needs_local() const {
+    return rails_[0].has_mr_mode(FI_MR_LOCAL) || pins_pages();
+  }
+
+  // Does the slow part of registering a window. Any thread may call it, with no lock.
+  void fault_in(Span span) const;
 
   // These give null if the data has to go through the transport's own buffers instead. The first
   // two are for memory that stays for the life of its region.

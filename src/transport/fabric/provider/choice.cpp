@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "control/net/card.h"
 #include "machine/system_files.h"
+#include "transport/fabric/packet.h"
 
 namespace weft::transport::fabric {
 namespace {
@@ -32,6 +33,7 @@ Owned<fi_info> ask_providers(const std::string& provider, std::uint64_t more_cap
   hints->caps = FI_MSG | FI_RMA | FI_LOCAL_COMM | FI_REMOTE_COMM | more_caps;
   hints->mode = FI_CONTEXT | FI_CONTEXT2;
   hints->ep_attr->type = FI_EP_RDM;
+  hints->ep_attr->max_msg_size = kPacketBytes;
   hints->domain_attr->threading = FI_THREAD_DOMAIN;
   hints->domain_attr->resource_mgmt = FI_RM_ENABLED;
   hints->domain_attr->mr_mode =
@@ -55,31 +57,43 @@ const fi_info* first_suitable(const fi_info* offers, const Settings& settings) {
   return settings.transports == Transports::kFabric ? on_sockets : nullptr;
 }
 
-// Providers that connect by IP have an entry for each address, and its interface knows the port.
-int port_of(const fi_info& info, const std::vector<net::Interface>& interfaces) {
+// Providers that connect by IP have an entry for each address.
+const net::Interface* interface_of(const fi_info& info,
+                                   const std::vector<net::Interface>& interfaces) {
   const bool has_ip = info.addr_format == FI_SOCKADDR_IN || info.addr_format == FI_SOCKADDR_IN6 ||
                       info.addr_format == FI_SOCKADDR;
-  if (!has_ip || info.src_addr == nullptr) return 0;
+  if (!has_ip || info.src_addr == nullptr) return nullptr;
   const std::optional<net::Ip> ip = net::Ip::of(static_cast<sockaddr*>(info.src_addr));
-  for (const net::Interface& interface : interfaces) {
-    if (interface.ip != ip) continue;
-    const std::string text = machine::read_file("/sys/class/net/" + interface.name + "/dev_port");
-    return static_cast<int>(machine::leading_number(text).value_or(0)) + 1;
-  }
-  return 0;
+  const auto found = std::find_if(interfaces.begin(), interfaces.end(),
+                                  [&](const net::Interface& one) { return one.ip == ip; });
+  return found == interfaces.end() ? nullptr : &*found;
+}
+
+int port_of(const net::Interface& interface) {
+  const std::string text = machine::read_file("/sys/class/net/" + interface.name + "/dev_port");
+  return static_cast<int>(machine::leading_number(text).value_or(0)) + 1;
+}
+
+// verbs gives one name to all RoCE ports and default InfiniBand subnets, so their addresses decide.
+std::string network_name(const fi_info& info, const net::Interface* interface) {
+  return interface == nullptr ? info.fabric_attr->name : subnet_of(*interface);
 }
 
 std::vector<Outlet> outlets_of(const fi_info& first, const Settings& settings, bool spans_hosts) {
-  const std::vector<net::Interface> interfaces = net::Card::own(settings, 0).interfaces;
+  // WEFT_INTERFACES is about sockets; WEFT_FABRIC_DEVICES chooses among devices.
+  const std::vector<net::Interface> interfaces =
+      runs_on_sockets(first) ? net::Card::own(settings, 0).interfaces : net::outward_interfaces();
   std::vector<Outlet> outlets;
   for (const fi_info* info = &first; info != nullptr; info = info->next) {
     if (std::strcmp(info->fabric_attr->prov_name, first.fabric_attr->prov_name) != 0) continue;
     const bool has_nic = info->nic != nullptr && info->nic->device_attr != nullptr &&
                          info->nic->device_attr->name != nullptr;
+    const net::Interface* interface = interface_of(*info, interfaces);
     Outlet outlet{has_nic ? info->nic->device_attr->name : info->domain_attr->name,
-                  port_of(*info, interfaces),
-                  info->fabric_attr->name,
+                  interface == nullptr ? 0 : port_of(*interface),
+                  network_name(*info, interface),
                   {},
+                  interface == nullptr ? 0 : interface->speed_mbits,
                   info};
     if (runs_on_sockets(*info)) {
       const bool stays_here = !spans_hosts || interfaces.empty();
@@ -110,6 +124,24 @@ bool is_wanted(const Outlet& outlet, std::string_view wanted) {
 
 }  // namespace
 
+std::string subnet_of(const net::Interface& interface) {
+  net::Ip subnet = interface.ip;
+  for (int bit = interface.prefix_bits; bit < 8 * std::ssize(subnet.bytes); ++bit) {
+    subnet.bytes[bit / 8] = static_cast<char>(subnet.bytes[bit / 8] & ~(0x80 >> bit % 8));
+  }
+  return format("{}/{}", subnet.text(), interface.prefix_bits);
+}
+
+std::string network_of(const fi_info& info) {
+  return network_name(info, interface_of(info, net::outward_interfaces()));
+}
+
+bool has_working_wait_file(const fi_info& info) {
+  return is_one_of(core_of(info), "tcp net verbs");
+}
+
+bool completes_writes_early(const fi_info& info) { return core_of(info) == "verbs"; }
+
 std::vector<Outlet> choose_outlets(std::vector<Outlet> outlets, std::string_view wanted,
                                    const machine::CpuList& own_cpus) {
   std::erase_if(outlets, [&](const Outlet& outlet) { return !is_wanted(outlet, wanted); });
@@ -128,6 +160,9 @@ std::vector<Outlet> choose_outlets(std::vector<Outlet> outlets, std::string_view
     });
     if (!is_outdone && chosen.size() < kMaxRails) chosen.push_back(std::move(outlet));
   }
+  std::stable_sort(chosen.begin(), chosen.end(), [](const Outlet& one, const Outlet& other) {
+    return one.speed_mbits > other.speed_mbits;
+  });
   return chosen;
 }
 

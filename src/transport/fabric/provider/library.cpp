@@ -72,7 +72,7 @@ void Library::check(std::int64_t result, std::string_view action) const {
   fail(ErrorClass::kOther, "cannot {}: {}", action, strerror(static_cast<int>(-result)));
 }
 
-Startup::Startup(int job_size) {
+Startup::Startup(int job_size, const std::string& job_uuid) {
   feholdexcept(&arithmetic_);
   impose("FI_MR_CACHE_MONITOR", "disabled");
   impose("FI_MR_CACHE_MAX_COUNT", "0");
@@ -80,9 +80,13 @@ Startup::Startup(int job_size) {
   // Over TCP, rxm would cycle through 4096 buffers of 16 KiB, and miss the cache for each message.
   // This many is what it gives a connection of verbs, whose shared queue does need more.
   if (std::getenv("FI_OFI_RXM_USE_SRX") == nullptr) suggest("FI_OFI_RXM_MSG_RX_SIZE", "128");
+  for (const char* name : {"FI_PSM2_UUID", "FI_PSM3_UUID", "FI_OPX_UUID"}) suggest(name, job_uuid);
   suggest("IPATH_NO_BACKTRACE", "1");
   suggest("HFI_NO_BACKTRACE", "1");
-  if (!fork_copies_pinned_pages()) suggest("RDMAV_FORK_SAFE", "1");
+  if (!fork_copies_pinned_pages()) {
+    suggest("RDMAV_FORK_SAFE", "1");
+    suggest("CXI_FORK_SAFE", "1");
+  }
 }
 
 Startup::~Startup() {

@@ -34,7 +34,7 @@ struct Library {
 // its environment and its floating-point traps back afterwards.
 class Startup {
  public:
-  explicit Startup(int job_size);
+  Startup(int job_size, const std::string& job_uuid);
   Startup(const Startup&) = delete;
   Startup& operator=(const Startup&) = delete;
   ~Startup();

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/secret.h"
+#include "transport/fabric/provider/choice.h"
 
 namespace weft::transport::fabric {
 namespace {
@@ -15,7 +16,8 @@ constexpr std::size_t kCompletions = 1024;
 
 }  // namespace
 
-Rail::Rail(Owned<fi_info> info, int job_size) : info_(std::move(info)), last_key_(random_number()) {
+Rail::Rail(Owned<fi_info> info, int job_size)
+    : info_(std::move(info)), network_(network_of(*info_)), last_key_(random_number()) {
   const Library& library = Library::open();
   const std::string action = format("open {} with the provider {}", info_->domain_attr->name,
                                     info_->fabric_attr->prov_name);
@@ -39,7 +41,7 @@ Rail::Rail(Owned<fi_info> info, int job_size) : info_(std::move(info)), last_key
 void Rail::open_completions() {
   fi_cq_attr queue{.size = kCompletions, .format = FI_CQ_FORMAT_MSG, .wait_obj = FI_WAIT_FD};
   fid_cq* opened = nullptr;
-  if (fi_cq_open(domain_.get(), &queue, &opened, nullptr) == 0) {
+  if (has_working_wait_file(*info_) && fi_cq_open(domain_.get(), &queue, &opened, nullptr) == 0) {
     if (fi_control(&opened->fid, FI_GETWAIT, &wait_file_) != 0) wait_file_ = -1;
   } else {
     queue.wait_obj = FI_WAIT_NONE;

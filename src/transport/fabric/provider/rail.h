@@ -18,6 +18,7 @@ class Rail {
   Rail(Owned<fi_info> info, int job_size);
 
   [[nodiscard]] const fi_info& info() const { return *info_; }
+  [[nodiscard]] const std::string& network() const { return network_; }
   [[nodiscard]] fid_ep* endpoint() const { return endpoint_.get(); }
   [[nodiscard]] fid_cq* completions() const { return completions_.get(); }
   [[nodiscard]] bool has_mr_mode(int mode) const {
@@ -42,6 +43,7 @@ class Rail {
   void open_completions();
 
   Owned<fi_info> info_;
+  std::string network_;
   Owned<fid_fabric> fabric_;
   Owned<fid_domain> domain_;
   Owned<fid_av> addresses_;
