@@ -5,12 +5,13 @@ A PREFIX is an installation, or Weft's build tree: it has bin/mpicc and bin/mpir
 """
 
 import argparse
-import os
 import statistics
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
+
+from installations import build, output_of
 
 SOURCE = Path(__file__).with_name("io.c")
 
@@ -30,37 +31,16 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def environment(ranks: int) -> dict[str, str]:
-    """Has the peers use the system's compiler, and bind their ranks or else share the cores."""
-    crowded = ranks > len(os.sched_getaffinity(0))
-    return {
-        "OMPI_CC": "cc",
-        "MPICH_CC": "cc",
-        "OMPI_ALLOW_RUN_AS_ROOT": "1",
-        "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-        "OMPI_MCA_rmaps_base_oversubscribe": "1",
-        "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
-        **({"OMPI_MCA_mpi_yield_when_idle": "1"} if crowded else {"HYDRA_BINDING": "core"}),
-        **os.environ,
-    }
-
-
 def measure(options: argparse.Namespace, prefixes: list[Path], scratch: Path) -> list[Rates]:
     """The median MiB/s of each case, for each MPI."""
-
-    def run(*command: object) -> str:
-        words = [str(word) for word in command]
-        env = environment(options.ranks)
-        return subprocess.run(words, env=env, check=True, stdout=subprocess.PIPE, text=True).stdout
-
-    programs = [scratch / f"io-{index}" for index in range(len(prefixes))]
-    for prefix, program in zip(prefixes, programs, strict=True):
-        run(prefix / "bin/mpicc", "-O2", SOURCE, "-o", program, f"-Wl,-rpath,{prefix}/lib")
+    programs = [build(each, SOURCE, scratch / f"io-{index}") for index, each in enumerate(prefixes)]
     arguments = [scratch / "data", options.mebibytes, options.repeats, *["sync"] * options.sync]
     samples: list[dict[str, list[float]]] = [{} for _ in prefixes]
     for _ in range(options.rounds):
         for prefix, program, found in zip(prefixes, programs, samples, strict=True):
-            output = run(prefix / "bin/mpirun", "-n", options.ranks, program, *arguments)
+            output = output_of(
+                prefix, "mpirun", "-n", options.ranks, program, *arguments, ranks=options.ranks
+            )
             for case, rate in map(str.split, output.splitlines()):
                 found.setdefault(case, []).append(float(rate))
     return [{case: statistics.median(rates) for case, rates in each.items()} for each in samples]
@@ -87,7 +67,7 @@ def main() -> None:
     try:
         with tempfile.TemporaryDirectory(dir=options.folder.resolve()) as scratch:
             weft, *peers = measure(options, prefixes, Path(scratch))
-    except (OSError, subprocess.CalledProcessError) as error:
+    except (OSError, subprocess.SubprocessError) as error:
         sys.exit(f"compare_io: {error}")
     report([prefix.name for prefix in prefixes[1:]], weft, peers)
 

@@ -12,26 +12,21 @@ import tempfile
 from collections import defaultdict
 from pathlib import Path
 
-from compare_io import environment
+from installations import build, output_of
 
 SOURCE = Path(__file__).with_name("shmem.c")
 
 
 def measure(prefixes: list[Path], pes: int, rounds: int, scratch: Path) -> dict[str, list[float]]:
     """The median nanoseconds of each case, for each library."""
-
-    def run(*command: object) -> str:
-        words = [str(word) for word in command]
-        env = {"OSHMEM_CC": "cc"} | environment(pes)
-        return subprocess.check_output(words, env=env, text=True, timeout=600)
-
-    programs = [scratch / f"shmem-{index}" for index in range(len(prefixes))]
-    for prefix, program in zip(prefixes, programs, strict=True):
-        run(prefix / "bin/oshcc", "-O2", SOURCE, "-o", program, f"-Wl,-rpath,{prefix}/lib")
+    programs = [
+        build(prefix, SOURCE, scratch / f"shmem-{index}", "oshcc")
+        for index, prefix in enumerate(prefixes)
+    ]
     samples: dict[str, list[list[float]]] = defaultdict(lambda: [[] for _ in prefixes])
     for _ in range(rounds):
         for index, prefix in enumerate(prefixes):
-            output = run(prefix / "bin/oshrun", "-np", pes, programs[index])
+            output = output_of(prefix, "oshrun", "-np", pes, programs[index], ranks=pes)
             for case, time in map(str.split, output.splitlines()):
                 samples[case][index].append(float(time))
     return {case: [statistics.median(each) for each in runs] for case, runs in samples.items()}
