@@ -22,7 +22,8 @@ namespace {
 }  // namespace
 
 void Collective::wait(const group::Comm& comm, const char* what) {
-  comm.engine().wait(lane(), {what, comm.context()}, [this] { return done(); });
+  comm.engine().wait(lane(), progress::Reason::of_collective(what, comm.context()),
+                     [this] { return done(); });
   throw_if_failed();
 }
 

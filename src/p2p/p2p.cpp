@@ -5,13 +5,18 @@
 namespace weft::p2p {
 namespace {
 
+progress::Reason reason_to_receive(const group::Comm& comm, const Envelope& wanted) {
+  return {"a message", comm.context(), wanted.source(), wanted.tag(),
+          progress::Reason::Kind::kMessage};
+}
+
 // `look` is the endpoint's `peek` or `take`. Another thread may free the communicator meanwhile.
 template <typename Found>
 Found wait_for_message(const group::Comm& comm, Address from, Found (Endpoint::*look)(Envelope)) {
   Endpoint& endpoint = Endpoint::of(comm);
   const Envelope wanted = incoming(comm, from);
   Found found;
-  comm.engine().wait(endpoint, {"a message", comm.context(), from.rank, from.tag}, [&] {
+  comm.engine().wait(endpoint, reason_to_receive(comm, wanted), [&] {
     found = (endpoint.*look)(wanted);
     return static_cast<bool>(found);
   });
@@ -22,7 +27,7 @@ template <typename Found>
 Found look_for_message(const group::Comm& comm, Address from, Found (Endpoint::*look)(Envelope)) {
   Endpoint& endpoint = Endpoint::of(comm);
   if (Found found = (endpoint.*look)(incoming(comm, from))) return found;
-  comm.engine().poll_politely();
+  comm.engine().poll_politely(true);
   return (endpoint.*look)(incoming(comm, from));
 }
 
@@ -34,16 +39,16 @@ void finish_receive(const group::Comm& comm, const Transfer& receive, Status& st
 
 }  // namespace
 
-void wait(const group::Comm& comm, const Transfer& transfer) {
+// Only what was set at the start is safe to read: another thread may be moving the transfer.
+progress::Reason reason_of(const group::Comm& comm, const Transfer& transfer) {
+  if (!transfer.sends) return reason_to_receive(comm, transfer.envelope);
+  return {"a receiver", comm.context(), comm.peers().rank_of(transfer.peer),
+          transfer.envelope.tag(), progress::Reason::Kind::kReceiver};
+}
+
+[[gnu::flatten]] void wait(const group::Comm& comm, const Transfer& transfer) {
   if (transfer.done()) return;
-  // Only what was set at the start is safe to read: another thread may be moving the transfer.
-  const Envelope& envelope = transfer.envelope;
-  const progress::Reason reason =
-      transfer.sends
-          ? progress::Reason{"a receiver", comm.context(), comm.peers().rank_of(transfer.peer),
-                             envelope.tag()}
-          : progress::Reason{"a message", comm.context(), envelope.source(), envelope.tag()};
-  comm.engine().wait(comm.lane(), reason, [&] { return transfer.done(); });
+  comm.engine().wait(comm.lane(), reason_of(comm, transfer), [&] { return transfer.done(); });
 }
 
 void send_and_wait(const group::Comm& comm, Address to, datatype::ConstBuffer data, SendMode mode) {

@@ -50,6 +50,7 @@ inline void start_receive(const group::Comm& comm, Transfer& receive, Address fr
   Endpoint::of(comm).start_receive(receive, incoming(comm, from), room);
 }
 
+progress::Reason reason_of(const group::Comm& comm, const Transfer& transfer);
 // Returns once the transfer is done; its failure is left in it.
 void wait(const group::Comm& comm, const Transfer& transfer);
 

@@ -1,12 +1,11 @@
 #include "progress/engine.h"
 
+#include <algorithm>
 #include <bit>
 #include <ctime>
 #include <utility>
 
 #include "base/clock.h"
-#include "base/format.h"
-#include "base/log.h"
 
 namespace weft::progress {
 namespace {
@@ -21,7 +20,6 @@ constexpr int kTestsPerSlowYield = 32;
 // Far longer than a store stays in a store buffer. See transport/bell.h.
 constexpr std::int64_t kNapNs = 1'000'000;
 constexpr std::int64_t kSecondNs = 1'000'000'000;
-constexpr int kSecondsBeforeReport = 10;
 // While the program itself polls, a background thread looks in this often.
 constexpr long kStandBackNs = 250'000;
 constexpr std::uint32_t kTurnsOfPolling = 16;
@@ -37,6 +35,11 @@ Engine::Engine(transport::shm::Host& host, const transport::Directory& directory
       core_(crowded) {}
 
 void Engine::enable_threads() {
+  has_threads_.store(true, std::memory_order_relaxed);
+  enable_locks();
+}
+
+void Engine::enable_locks() {
   if (threaded()) return;
   for (Lane* lane : lanes_) lane->threaded_ = true;
 }
@@ -47,7 +50,13 @@ bool Engine::poll(bool insist) {
   return moved;
 }
 
-void Engine::poll_politely() {
+std::uint32_t Engine::turns() const {
+  std::uint32_t turns = 0;
+  for (const Lane* lane : lanes_) turns += lane->turns_.load(std::memory_order_relaxed);
+  return turns;
+}
+
+void Engine::poll_politely(bool is_test) {
   if (poll()) return;
   const int tests = idle_tests_.load(std::memory_order_relaxed) + 1;
   idle_tests_.store(tests % kSpinSteps, std::memory_order_relaxed);
@@ -56,6 +65,8 @@ void Engine::poll_politely() {
   // Next to a busy process a yield costs a time slice, and the program may be testing between small
   // pieces of work. But the ranks that it waits for may need this core too.
   const std::int64_t now_ns = monotonic_ns();
+  StallWatch* watch = watch_.load(std::memory_order_acquire);
+  if (is_test && watch != nullptr) watch->note_polling(now_ns);
   if (core_.worth_yielding(now_ns) || (!may_spin() && tests % kTestsPerSlowYield == 0))
     core_.yield(now_ns);
 }
@@ -67,12 +78,24 @@ void Engine::follow_background() {
   }
 }
 
+bool Engine::Waiter::poll_in_background() {
+  bool moved = false;
+  for (Lane* lane : engine_.lanes_) moved |= lane->poll_in_background();
+  return moved;
+}
+
+[[gnu::always_inline]] inline void Engine::Waiter::start_over() {
+  phase_ = Phase::kSpinning;
+  idle_steps_ = 0;
+  yielded_at_ns_ = 0;
+}
+
 void Engine::Waiter::step() {
   const bool spinning = phase_ == Phase::kSpinning && engine_.may_spin();
   bool moved = false;
   if (reason_.background) [[unlikely]] {
     if (!engine_.had_background_.load(std::memory_order_relaxed)) engine_.had_background_ = true;
-    for (Lane* lane : engine_.lanes_) moved |= lane->poll_in_background();
+    moved = poll_in_background();
   } else if (!near_.others_are_due() && spinning && !others_moved_) {
     moved = near_.poll();
   } else {
@@ -80,9 +103,7 @@ void Engine::Waiter::step() {
   }
 
   if (moved) {
-    phase_ = Phase::kSpinning;
-    idle_steps_ = 0;
-    yielded_at_ns_ = 0;
+    start_over();
   } else if (spinning && spins_on()) {
     cpu_relax();
   } else if (!reason_.background || !stands_back()) {
@@ -107,8 +128,7 @@ bool Engine::Waiter::spins_on() {
 // to take itself, at the cost of a system call to the sender and of the core to the program.
 bool Engine::Waiter::stands_back() {
   if (phase_ >= Phase::kArmed) return false;
-  std::uint32_t turns = 0;
-  for (const Lane* lane : engine_.lanes_) turns += lane->turns_.load(std::memory_order_relaxed);
+  const std::uint32_t turns = engine_.turns();
   if (turns - std::exchange(turns_seen_, turns) < kTurnsOfPolling) return false;
   const timespec nap{0, kStandBackNs};
   nanosleep(&nap, nullptr);
@@ -116,9 +136,14 @@ bool Engine::Waiter::stands_back() {
 }
 
 void Engine::Waiter::idle() {
-  if (phase_ >= Phase::kArmed) return sleep();
   const std::int64_t now_ns = monotonic_ns();
-  if (phase_ == Phase::kSpinning) idle_since_ns_ = now_ns;
+  if (phase_ == Phase::kSpinning) {
+    idle_since_ns_ = now_ns;
+    if (stall_ != nullptr) std::exchange(stall_, nullptr)->end();
+  } else if (has_looked_again(now_ns)) {
+    return;
+  }
+  if (phase_ >= Phase::kArmed) return sleep(now_ns);
   phase_ = Phase::kYielding;
   CoreSharing& core = engine_.core_;
   if (yielded_at_ns_ != 0) core.note_turn(std::exchange(yielded_at_ns_, 0), now_ns);
@@ -132,13 +157,30 @@ void Engine::Waiter::idle() {
   phase_ = Phase::kArmed;
 }
 
-void Engine::Waiter::sleep() {
+// Gives the watch its tick, if that is due. True if the caller must now look at its condition.
+bool Engine::Waiter::has_looked_again(std::int64_t now_ns) {
+  if (stall_ == nullptr) {
+    StallWatch* watch = engine_.watch_.load(std::memory_order_acquire);
+    if (watch == nullptr || now_ns - idle_since_ns_ < watch->tick_ns()) return false;
+    stall_ = watch->begin(reason_, idle_since_ns_);
+  }
+  if (stall_ == nullptr || now_ns < stall_->due_ns || !stall_->tick(now_ns)) return false;
+  if (reason_.background ? poll_in_background() : engine_.poll(true)) start_over();
+  return true;
+}
+
+void Engine::Waiter::sleep(std::int64_t now_ns) {
   transport::Bell& bell = engine_.bell();
   const bool napped = phase_ == Phase::kNapped;
   if (!napped) {
     for (Lane* lane : engine_.lanes_) lane->prepare_to_sleep();
   }
-  const std::int64_t limit_ns = napped && !reason_.may_come_unrung ? kSecondNs : kNapNs;
+  std::int64_t limit_ns = napped && !reason_.may_come_unrung ? kSecondNs : kNapNs;
+  if (const StallWatch* watch = engine_.watch_.load(std::memory_order_acquire)) {
+    const std::int64_t due_ns =
+        stall_ != nullptr ? stall_->due_ns : idle_since_ns_ + watch->tick_ns();
+    limit_ns = std::clamp(due_ns - now_ns, kNapNs, limit_ns);
+  }
   bell.sleep(ticket_, limit_ns);
   if (bell.rang_since(ticket_)) {
     // If the news was for another thread, this one goes straight back to sleep.
@@ -146,12 +188,6 @@ void Engine::Waiter::sleep() {
     return;
   }
   phase_ = Phase::kNapped;
-  if (reason_.background) return;
-  if (napped && (asleep_ns_ += limit_ns) == kSecondsBeforeReport * kSecondNs &&
-      engine_.settings_.verbose != 0) {
-    report(format("rank {} has been waiting {} s for {}", engine_.host_.me(), kSecondsBeforeReport,
-                  reason_.describe()));
-  }
 }
 
 }  // namespace weft::progress

@@ -10,6 +10,8 @@
 #include "progress/lane.h"
 #include "progress/reason.h"
 #include "progress/service_thread.h"
+#include "progress/stall_watch.h"
+#include "progress/subjects.h"
 #include "transport/shm/host.h"
 
 namespace weft::transport {
@@ -41,20 +43,30 @@ class Engine {
   [[nodiscard]] transport::fabric::Fabric* fabric() const { return fabric_; }
   void attach(transport::fabric::Fabric& fabric) { fabric_ = &fabric; }
 
+  // From now on it is told of waits that last. Any thread may be waiting already.
+  void attach(StallWatch& watch) { watch_.store(&watch, std::memory_order_release); }
+  [[nodiscard]] Subjects& subjects() { return subjects_; }
+  // Changes while the program's threads wait, receive or take part in collectives.
+  [[nodiscard]] std::uint32_t turns() const;
+
   // False while other threads need this core, so that spinning would only delay them.
   [[nodiscard]] bool may_spin() const { return core_.may_spin(); }
 
   // From now on any number of threads may use the library at once. Until then the caller must be
   // the only thread inside it, and not within a poll.
   void enable_threads();
+  // The same for a thread of the library's own.
+  void enable_locks();
+  // Whether a thread of the program may call the library while another waits in it.
+  [[nodiscard]] bool has_threads() const { return has_threads_.load(std::memory_order_relaxed); }
   [[nodiscard]] bool threaded() const { return lanes_[0]->threaded(); }
 
   // Polls every lane once, and says whether anything moved.
   bool poll(bool insist = false);
 
   // For calls such as MPI_Test, which programs loop on: polls, and gives the core away if nothing
-  // moved while others need it.
-  void poll_politely();
+  // moved while others need it. `is_test` says that the program is asking for what has not come.
+  void poll_politely(bool is_test = false);
 
   // Orders the caller after all that a background thread has sent so far, if there has been one.
   void follow_background();
@@ -97,7 +109,11 @@ class Engine {
     }
     Waiter(const Waiter&) = delete;
     Waiter& operator=(const Waiter&) = delete;
-    ~Waiter() { engine_.presence_.attending.store(false, std::memory_order_relaxed); }
+    ~Waiter() {
+      engine_.presence_.attending.store(false, std::memory_order_relaxed);
+      if (stall_ != nullptr) [[unlikely]]
+        stall_->end();
+    }
 
     // Does one thing, and returns so that the caller looks at its condition.
     void step();
@@ -105,10 +121,13 @@ class Engine {
    private:
     enum class Phase : std::uint8_t { kSpinning, kYielding, kArmed, kNapped };
 
+    bool poll_in_background();
+    void start_over();
     bool spins_on();
     bool stands_back();
     void idle();
-    void sleep();
+    bool has_looked_again(std::int64_t now_ns);
+    void sleep(std::int64_t now_ns);
 
     Engine& engine_;
     Lane& near_;
@@ -120,7 +139,7 @@ class Engine {
     std::uint32_t turns_seen_ = 0;
     std::int64_t idle_since_ns_ = 0;
     std::int64_t yielded_at_ns_ = 0;  // if the last step did
-    std::int64_t asleep_ns_ = 0;
+    Stall* stall_ = nullptr;
   };
 
   std::array<Lane*, transport::kLanes> lanes_{};
@@ -131,7 +150,10 @@ class Engine {
   CoreSharing core_;
   std::atomic<int> idle_tests_{0};
   std::atomic<bool> had_background_{false};
+  std::atomic<bool> has_threads_{false};
   transport::fabric::Fabric* fabric_ = nullptr;
+  std::atomic<StallWatch*> watch_{nullptr};
+  Subjects subjects_;
   ServiceThread service_thread_{*this};
 };
 

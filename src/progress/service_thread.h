@@ -28,6 +28,8 @@ class ServiceThread {
 
   explicit ServiceThread(Engine& engine) : engine_(engine) {}
 
+  [[nodiscard]] bool is_running() const { return is_running_.load(std::memory_order_acquire); }
+
  private:
   void add_user();
   void drop_user();
@@ -36,6 +38,7 @@ class ServiceThread {
   std::mutex mutex_;
   int users_ = 0;
   std::atomic<bool> stopping_{false};
+  std::atomic<bool> is_running_{false};
   std::thread thread_;
 };
 

@@ -142,7 +142,11 @@ void Window::start(const group::Group& targets, bool alone) {
   for (const int rank : ranks) {
     p2p::Transfer posted;
     p2p::start_receive(comm_, posted, {rank, kPostTag}, {});
-    comm_.engine().wait(comm_.lane(), {"MPI_Win_post", comm_.context(), rank},
+    comm_.engine().wait(comm_.lane(),
+                        {.what = "MPI_Win_post",
+                         .context = comm_.context(),
+                         .rank = rank,
+                         .kind = progress::Reason::Kind::kPeer},
                         [&] { return posted.done(); });
     memory_.target(rank).hold.store(Hold::kStarted, std::memory_order_relaxed);
   }
@@ -178,13 +182,28 @@ bool Window::exposure_is_over() {
 }
 
 void Window::wait() {
-  comm_.engine().wait(comm_.lane(), {"MPI_Win_complete", comm_.context()},
+  struct Origins final : progress::Reason::Parts {
+    explicit Origins(Window& window) : window(window) {}
+    void list(std::vector<progress::Reason>& reasons) const override {
+      const std::lock_guard guard(window.mutex_);
+      for (std::size_t index = 0; index < window.exposures_pending_; ++index) {
+        const p2p::Transfer& completed = window.exposures_[index].completed;
+        if (completed.done()) continue;
+        reasons.push_back(p2p::reason_of(window.comm_, completed));
+        reasons.back().kind = progress::Reason::Kind::kPeer;
+      }
+    }
+    Window& window;
+  };
+  const Origins origins(*this);
+  comm_.engine().wait(comm_.lane(),
+                      {.what = "MPI_Win_complete", .context = comm_.context(), .parts = &origins},
                       [this] { return exposure_is_over(); });
 }
 
 bool Window::test() {
   if (exposure_is_over()) return true;
-  comm_.engine().poll_politely();
+  comm_.engine().poll_politely(true);
   return exposure_is_over();
 }
 
@@ -195,7 +214,11 @@ void Window::acquire(int rank, LockKind kind) {
   progress::Engine& engine = comm_.engine();
   if (engine.glance([&] { return lock.admits(ticket); })) return;
   const std::uint64_t bit = std::uint64_t{1} << engine.host().me() % 64;
-  engine.wait(comm_.lane(), {"a window's lock", comm_.context(), rank}, [&] {
+  const progress::Reason reason{.what = "a window's lock",
+                                .context = comm_.context(),
+                                .rank = rank,
+                                .kind = progress::Reason::Kind::kLock};
+  engine.wait(comm_.lane(), reason, [&] {
     lock.ask_to_be_woken(bit);
     return lock.admits(ticket);
   });
@@ -270,6 +293,16 @@ void Window::unlock_all() {
   }
   for (int rank = 0; rank < size_ && !unchecked; ++rank) release(rank, LockKind::kShared);
   settle(kEveryRank, Depth::kTarget);
+}
+
+std::vector<int> Window::locked_ranks() {
+  const std::lock_guard guard(mutex_);
+  if (epoch() == Epoch::kLockedAll && !all_unchecked_) return {control::Circle::kEveryRank};
+  std::vector<int> ranks;
+  for (int rank = 0; rank < size_ && epoch() == Epoch::kLocked; ++rank) {
+    if (hold_on(memory_.target(rank)) > Hold::kUnchecked) ranks.push_back(rank);
+  }
+  return ranks;
 }
 
 void Window::flush(int rank, Depth depth) {

@@ -103,6 +103,8 @@ class Window {
   void unlock(int rank);
   void lock_all(bool unchecked);
   void unlock_all();
+  // As control::Circle::locked.
+  std::vector<int> locked_ranks();
 
   enum class Depth : std::uint8_t { kOrigin, kTarget };  // where a flush completes operations
   void flush(int rank, Depth depth);

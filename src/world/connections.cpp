@@ -50,11 +50,16 @@ void check_open(Process& process, const PortName& name) {
 }
 
 PortName next_request(const Bridge& line) {
-  p2p::Arrival::Owner message = p2p::probe_and_take(line.comm, {p2p::kAnySource, 0});
+  p2p::Endpoint& endpoint = p2p::Endpoint::of(line.comm);
+  p2p::Arrival::Owner message;
+  line.comm.engine().wait(endpoint, {.what = "a client", .kind = progress::Reason::Kind::kOutside},
+                          [&] {
+                            message = endpoint.take(p2p::incoming(line.comm, {p2p::kAnySource, 0}));
+                            return message != nullptr;
+                          });
   std::string request(message->status().size_bytes, '\0');
   p2p::Transfer receive;
-  p2p::Endpoint::of(line.comm).start_receive(receive, std::move(message),
-                                             bytes_of(std::span(request)));
+  endpoint.start_receive(receive, std::move(message), bytes_of(std::span(request)));
   p2p::wait(line.comm, receive);
   std::optional<PortName> client = control::from_wire<PortName>(request);
   if (!client) fail(ErrorClass::kIntern, "a client sent something unreadable");
@@ -70,8 +75,9 @@ void await_server(Process& process, const Bridge& bridge, const PortName& server
   };
   for (const std::int64_t start_ms = monotonic_ms();;) {
     const std::int64_t next_knock_ms = monotonic_ms() + kKnockEveryMs;
-    process.engine().wait(endpoint, {"a server to accept it"},
-                          [&] { return is_accepted() || monotonic_ms() >= next_knock_ms; });
+    process.engine().wait(
+        endpoint, {.what = "a server to accept it", .kind = progress::Reason::Kind::kOutside},
+        [&] { return is_accepted() || monotonic_ms() >= next_knock_ms; });
     if (is_accepted()) return;
     if (timeout_ms != 0 && monotonic_ms() - start_ms >= timeout_ms) {
       fail(ErrorClass::kPort,

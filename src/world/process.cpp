@@ -68,14 +68,16 @@ transport::tcp::Network* Process::started_network() {
 }
 
 void Process::leave() {
+  constexpr auto kOutside = progress::Reason::Kind::kOutside;
   progress_thread_.reset();
-  engine_.wait(endpoints_[0], {"room to acknowledge the messages that it received"},
+  engine_.wait(endpoints_[0],
+               {.what = "room to acknowledge the messages that it received", .kind = kOutside},
                [this] { return !owes_notices(); });
   transport::tcp::Network* network = started_network();
   if (network == nullptr) return;
   network->leave();
   if (fabric_) fabric_->leave();
-  engine_.wait(endpoints_[0], {"other hosts to take its last messages"},
+  engine_.wait(endpoints_[0], {.what = "other hosts to take its last messages", .kind = kOutside},
                [&] { return network->has_left() && (!fabric_ || fabric_->has_left()); });
 }
 

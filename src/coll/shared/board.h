@@ -157,7 +157,10 @@ class Board final : public group::Attachment {
       engine_.poll();
     if (engine_.glance(done)) [[likely]]
       return;
-    engine_.wait(lane_, {"the other ranks of a collective", context_, rank}, done);
+    engine_.wait(lane_,
+                 {"the other ranks of a collective", context_, rank, progress::Reason::kNone,
+                  progress::Reason::Kind::kCollective},
+                 done);
   }
   void await_step(std::int64_t step);
   [[noreturn, gnu::cold]] void fail_on_disagreement();

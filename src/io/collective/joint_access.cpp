@@ -19,8 +19,10 @@ JointAccess::JointAccess(group::Comm& comm, const Route& route, Part part)
 }
 
 void JointAccess::wait() const {
-  comm_.engine().wait(comm_.lane(), {"a collective access to a file", comm_.context()},
-                      [this] { return done(); });
+  comm_.engine().wait(
+      comm_.lane(),
+      progress::Reason::of_collective("a collective access to a file", comm_.context()),
+      [this] { return done(); });
 }
 
 std::int64_t JointAccess::result() const {

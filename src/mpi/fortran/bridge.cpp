@@ -39,6 +39,10 @@ class ObservedOperation final : public Operation {
   [[nodiscard]] bool persistent() const override { return inner_->persistent(); }
   bool done() override { return inner_->done(); }
   [[nodiscard]] const char* what() const override { return inner_->what(); }
+  void list_reasons(const progress::Reason& plain,
+                    std::vector<progress::Reason>& reasons) const override {
+    inner_->list_reasons(plain, reasons);
+  }
   void cancel() override { inner_->cancel(); }
   void check_free_while_active() override { inner_->check_free_while_active(); }
 

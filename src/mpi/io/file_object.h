@@ -11,6 +11,7 @@
 #include "mpi/objects/errhandler.h"
 #include "mpi/objects/object.h"
 #include "mpi/objects/type_object.h"
+#include "world/testimony.h"
 
 namespace weft::mpi {
 
@@ -41,6 +42,9 @@ class FileObject : public Object<MPI_File>, public io::File {
 
   // What the split collective that has begun has moved.
   std::optional<std::int64_t> split_bytes;
+
+ private:
+  progress::Subjects::Entry subject_ = world::subject_for(comm(), control::Circle::Kind::kFile);
 };
 
 FileObject& checked_file(MPI_File fh);

@@ -1,6 +1,7 @@
 #include "mpi/objects/comm_object.h"
 
 #include "world/connections.h"
+#include "world/testimony.h"
 
 namespace weft::mpi {
 
@@ -19,6 +20,12 @@ CommObject::~CommObject() {
 std::string CommObject::title() const {
   const LockIf guard(library.threaded, labels_lock);
   return name.empty() ? "the communicator" : name;
+}
+
+void CommObject::describe(control::Circle& circle) const {
+  world::describe_circle(circle, *this, control::Circle::Kind::kCommunicator);
+  const LockIf guard(library.threaded, labels_lock);
+  circle.name = name;
 }
 
 void CommObject::enter_session(const Held<SessionObject>& owner) {

@@ -48,6 +48,12 @@ class CommObject : public Object<MPI_Comm>, public group::Comm, public ListNode 
   std::shared_ptr<const world::Topology> topology;
   AttachedBuffer buffer;
   Held<SessionObject> session;  // empty in the world model
+
+ private:
+  void describe(control::Circle& circle) const;
+
+  progress::Subjects::Entry subject_{engine().subjects(), context(),
+                                     [this](control::Circle& circle) { describe(circle); }};
 };
 
 // Null unless the handle names a live communicator.

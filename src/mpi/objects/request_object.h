@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "datatype/datatype.h"
 #include "mpi/errors.h"
@@ -27,6 +28,11 @@ class Operation {
   virtual bool done() = 0;
   // Completes "waiting for ...".
   [[nodiscard]] virtual const char* what() const = 0;
+  // For a report, while it is not done. `plain` has its `what` and its communicator's context.
+  virtual void list_reasons(const progress::Reason& plain,
+                            std::vector<progress::Reason>& reasons) const {
+    reasons.push_back(plain);
+  }
   // Once it is done, and perhaps more than once. Fills in what differs from an empty status, and
   // throws its failure if it has one. `status` is never MPI_STATUS_IGNORE.
   virtual void report(MPI_Status& /*status*/) {}

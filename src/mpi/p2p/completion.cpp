@@ -4,12 +4,29 @@
 
 namespace weft::mpi {
 
+void AwaitedRequests::list(std::vector<progress::Reason>& reasons) const {
+  for (const MPI_Request handle : handles_) {
+    const RequestObject* request = has_object(handle) ? requests.find(abi::id_of(handle)) : nullptr;
+    if (request == nullptr || !request->active) continue;
+    const Operation* operation = request->operation.get();
+    if (operation == nullptr) {
+      reasons.push_back(p2p::reason_of(*request->comm, request->transfer));
+    } else {
+      operation->list_reasons({operation->what(), request->comm ? request->comm->context() : 0},
+                              reasons);
+    }
+  }
+}
+
 void wait_for_operation(const RequestObject& request) {
   const CommObject* comm = request.comm.get();
   Operation& operation = *request.operation;
-  engine().wait(comm != nullptr ? comm->lane() : engine().lane(0),
-                {operation.what(), comm != nullptr ? comm->context() : 0},
-                [&] { return operation.done(); });
+  const MPI_Request handle = request.handle();
+  const AwaitedRequests awaited({&handle, 1});
+  engine().wait(
+      comm != nullptr ? comm->lane() : engine().lane(0),
+      {.what = "a request", .context = comm != nullptr ? comm->context() : 0, .parts = &awaited},
+      [&] { return operation.done(); });
 }
 
 int Completion::finish_generally(MPI_Request& handle, MPI_Status* status) {

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
+#include <vector>
 
 #include "mpi/call.h"
 #include "mpi/objects/request_object.h"
@@ -29,6 +31,16 @@ inline RequestState state_of(MPI_Request handle) {
   if (!request.active) return RequestState::kInactive;
   return request.done() ? RequestState::kDone : RequestState::kPending;
 }
+
+// Explains a wait for any of these requests.
+class AwaitedRequests final : public progress::Reason::Parts {
+ public:
+  explicit AwaitedRequests(std::span<const MPI_Request> handles) : handles_(handles) {}
+  void list(std::vector<progress::Reason>& reasons) const override;
+
+ private:
+  std::span<const MPI_Request> handles_;
+};
 
 void wait_for_operation(const RequestObject& request);
 

@@ -14,6 +14,10 @@ class PersistentTransfer : public Operation {
  public:
   [[nodiscard]] bool persistent() const final { return true; }
   bool done() final { return !under_way_ || transfer_.done(); }
+  void list_reasons(const progress::Reason& /*plain*/,
+                    std::vector<progress::Reason>& reasons) const final {
+    if (under_way_) reasons.push_back(p2p::reason_of(comm_, transfer_));
+  }
   void cancel() final {
     if (under_way_) p2p::Endpoint::of(comm_).cancel(transfer_);
   }

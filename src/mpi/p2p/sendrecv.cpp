@@ -54,7 +54,7 @@ class ExchangeOperation final : public Operation {
       : exchange_(std::move(exchange)),
         send_type_(exchange_.data.scattered),
         receive_type_(exchange_.room.scattered),
-        endpoint_(p2p::Endpoint::of(comm)) {
+        comm_(comm) {
     if (exchange_.receives) p2p::start_receive(comm, receive_, exchange_.from, exchange_.room);
     if (exchange_.sends) p2p::start_send(comm, send_, exchange_.to, exchange_.data);
   }
@@ -63,19 +63,24 @@ class ExchangeOperation final : public Operation {
     return (!exchange_.sends || send_.done()) && (!exchange_.receives || receive_.done());
   }
   [[nodiscard]] const char* what() const override { return "a send and a receive"; }
+  void list_reasons(const progress::Reason& /*plain*/,
+                    std::vector<progress::Reason>& reasons) const override {
+    if (exchange_.sends && !send_.done()) reasons.push_back(p2p::reason_of(comm_, send_));
+    if (exchange_.receives && !receive_.done()) reasons.push_back(p2p::reason_of(comm_, receive_));
+  }
   void report(MPI_Status& status) override {
     if (!exchange_.receives) return set_no_proc_status(&status);
     report_transfer(receive_, &status);
   }
   void cancel() override {
-    if (exchange_.receives) endpoint_.cancel(receive_);
+    if (exchange_.receives) p2p::Endpoint::of(comm_).cancel(receive_);
   }
 
  private:
   Exchange exchange_;
   datatype::TypeRef send_type_;
   datatype::TypeRef receive_type_;
-  p2p::Endpoint& endpoint_;
+  const CommObject& comm_;
   p2p::Transfer send_;
   p2p::Transfer receive_;
 };

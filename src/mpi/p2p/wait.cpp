@@ -28,13 +28,14 @@ template <typename Ready>
 bool become_ready(Manner manner, std::span<const MPI_Request> handles, Ready ready) {
   if (ready()) return true;
   if (manner != Manner::kWait) {
-    engine().poll_politely();
+    engine().poll_politely(true);
     return ready();
   }
   const auto pending = std::find_if(handles.begin(), handles.end(), has_object);
   const CommObject* comm = checked_request(*pending).comm.get();
-  engine().wait(comm != nullptr ? comm->lane() : engine().lane(0), {"any of several requests"},
-                ready);
+  const AwaitedRequests awaited(handles);
+  engine().wait(comm != nullptr ? comm->lane() : engine().lane(0),
+                {.what = "any of several requests", .parts = &awaited}, ready);
   return true;
 }
 

@@ -3,6 +3,7 @@
 #include <climits>
 
 #include "runtime/runtime.h"
+#include "world/testimony.h"
 
 namespace weft::mpi {
 namespace {
@@ -25,6 +26,13 @@ WinObject::WinObject(std::uint32_t id, CommObject& parent, const rma::WindowSpec
             spec.disp_unit <= INT_MAX ? static_cast<int>(spec.disp_unit) : MPI_UNDEFINED,
             kFlavorCodes[static_cast<int>(spec.flavor)], MPI_WIN_UNIFIED},
       session(parent.session) {}
+
+void WinObject::describe(control::Circle& circle) {
+  world::describe_circle(circle, comm(), control::Circle::Kind::kWindow);
+  circle.locked = locked_ranks();
+  const std::lock_guard guard(labels_mutex);
+  circle.name = name;
+}
 
 int raise_current(const char* call, MPI_Win win) {
   const WinObject* window = find_win(win);

@@ -41,6 +41,12 @@ class WinObject : public Object<MPI_Win>, public rma::Window {
   std::mutex labels_mutex;  // for these two
   std::string name;
   Hints hints;
+
+ private:
+  void describe(control::Circle& circle);
+
+  progress::Subjects::Entry subject_{comm().engine().subjects(), comm().context(),
+                                     [this](control::Circle& circle) { describe(circle); }};
 };
 
 // Null unless the handle names a window.

@@ -122,8 +122,11 @@ void Origin::lock(int rank, LockKind kind) {
   }
   p2p::Transfer grant;
   p2p::start_receive(comm_, grant, {rank, kGrantTag}, {});
-  comm_.engine().wait(comm_.lane(), {"a window's lock", comm_.context(), rank},
-                      [&] { return grant.done(); });
+  const progress::Reason reason{.what = "a window's lock",
+                                .context = comm_.context(),
+                                .rank = rank,
+                                .kind = progress::Reason::Kind::kLock};
+  comm_.engine().wait(comm_.lane(), reason, [&] { return grant.done(); });
 }
 
 void Origin::start_unlock(int rank, LockKind kind) {

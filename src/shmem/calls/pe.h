@@ -15,6 +15,7 @@
 #include "shmem/memory/remote.h"
 #include "shmem/memory/symmetric.h"
 #include "world/process.h"
+#include "world/testimony.h"
 
 namespace weft::shmem {
 
@@ -26,6 +27,7 @@ struct Team {
   group::Comm comm;
   int num_contexts;
   std::set<std::uint32_t> contexts;  // under the mutex of the Pe
+  progress::Subjects::Entry subject = world::subject_for(comm, control::Circle::Kind::kTeam);
 };
 
 // The part of a deprecated collective's arguments that says who takes part.
