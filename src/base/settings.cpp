@@ -43,6 +43,8 @@ constexpr Setting kSettings[] = {
      "computes. 0 for never."},
     {"WEFT_FAULT_TOLERANCE", Kind::kSwitch, offsetof(Settings, fault_tolerance), "0",
      "mpirun lets the job go on when a rank dies or a host is lost, and the others get errors."},
+    {"WEFT_CRASH_HANDLER", Kind::kSwitch, offsetof(Settings, crash_handler), "1",
+     "Give a backtrace for a fatal signal that the program does not handle itself."},
     {"WEFT_SPIN_US", Kind::kNumber, offsetof(Settings, spin_us), "2000",
      "Microseconds that a waiting rank polls before it sleeps."},
     {"WEFT_BUFFER_LIMIT", Kind::kBytes, offsetof(Settings, buffer_limit_bytes), "64M",

@@ -30,6 +30,7 @@ struct Settings {
   std::int64_t check;
   std::string check_skip;
   std::int64_t grace_ms;
+  std::int64_t crash_handler;
   std::int64_t fault_tolerance;
   OnDeadlock deadlock;
   std::int64_t deadlock_delay_ms;

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "base/error.h"
+#include "bootstrap/crash_printer.h"
 #include "bootstrap/foreign/foreign.h"
 #include "bootstrap/launched.h"
 #include "bootstrap/own_launcher.h"
@@ -47,6 +48,10 @@ std::string Bootstrap::lookup_name(std::string_view service) {
     throw;
   }
 }
+
+void Bootstrap::prepare_for_crash() { prepare_crash_printer(); }
+
+void Bootstrap::report_crash(std::string_view packet) noexcept { print_crash(packet); }
 
 std::string Bootstrap::ask_mpirun(const control::Message& question, ErrorClass refusal) {
   return ask_own_launcher(question, refusal);

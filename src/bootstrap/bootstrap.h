@@ -71,6 +71,11 @@ class Bootstrap {
   // this, after all that the program has printed. It starts with "rank N on HOST".
   [[noreturn]] virtual void abort_job(int status, std::string_view message) = 0;
 
+  // For a signal handler, once `prepare_for_crash` has been called. `packet` is an encoded
+  // control::Crash. The report is printed if this process then dies.
+  virtual void prepare_for_crash();
+  virtual void report_crash(std::string_view packet) noexcept;
+
  private:
   // What `set_in_use` does for this kind of launcher.
   virtual void report_use(bool in_use) = 0;

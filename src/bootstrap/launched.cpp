@@ -53,6 +53,11 @@ class Launched final : public Bootstrap {
     _exit(control::exit_status_of(status));
   }
 
+  void prepare_for_crash() override {}
+  void report_crash(std::string_view packet) noexcept override {
+    send(agent_.descriptor(), packet.data(), packet.size(), MSG_NOSIGNAL);
+  }
+
  private:
   std::string ask_mpirun(const control::Message& question, ErrorClass refusal) override {
     return ask(call_agent(), question, refusal);

@@ -29,13 +29,6 @@ struct OwnLauncher {
 };
 constinit OwnLauncher own_launcher;
 
-std::string mpirun_path() {
-  Dl_info library{};
-  dladdr(&own_launcher, &library);
-  const std::string_view file = library.dli_fname != nullptr ? library.dli_fname : "";
-  return format("{}../bin/mpirun", file.substr(0, file.rfind('/') + 1));
-}
-
 control::Channel start_launcher(ErrorClass refusal) {
   int ends[2];
   if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0) {
@@ -85,6 +78,13 @@ bool has_live_launcher() {
 }
 
 }  // namespace
+
+std::string mpirun_path() {
+  Dl_info library{};
+  dladdr(&own_launcher, &library);
+  const std::string_view file = library.dli_fname != nullptr ? library.dli_fname : "";
+  return format("{}../bin/mpirun", file.substr(0, file.rfind('/') + 1));
+}
 
 std::string ask_own_launcher(const control::Message& question, ErrorClass refusal) {
   const std::lock_guard lock(own_launcher.turn);

@@ -12,6 +12,8 @@
 
 namespace weft::bootstrap {
 
+std::string mpirun_path();
+
 // As `ask`. Threads take turns.
 std::string ask_own_launcher(const control::Message& question, ErrorClass refusal);
 

@@ -9,6 +9,7 @@
 #include "base/version.h"
 #include "control/channel.h"
 #include "launch/failure.h"
+#include "launch/host/inquest.h"
 #include "launch/host/remote.h"
 #include "launch/job.h"
 #include "launch/plan/command_line.h"
@@ -26,6 +27,7 @@ int print(std::string_view text) {
 int obey(std::string_view own_name, std::span<const std::string_view> words) {
   if (!words.empty() && words[0] == kAgentWord) return run_remote_agent(words.subspan(1));
   if (!words.empty() && words[0] == control::kGuestWord) return run_job_for_guest();
+  if (words.size() == 2 && words[0] == control::kCrashWord) return print_crash(words[1]);
   const bool is_rsh = own_name.ends_with("mpirun_rsh");
   const Environment environment = Environment::inherited();
   const Command command =

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "base/secret.h"
+#include "control/crash.h"
 #include "control/recovery.h"
 
 namespace weft::control {
@@ -104,7 +105,7 @@ struct Answer {
 };
 
 using Message = std::variant<Hello, Welcome, Taken, InUse, Abort, Card, CardQuestion, SpawnQuestion,
-                             NameQuestion, Answer, Motion, BulletinQuestion>;
+                             NameQuestion, Answer, Motion, BulletinQuestion, Crash>;
 
 std::string encode(const Message& message);
 // Nothing, if the bytes are not exactly one message.

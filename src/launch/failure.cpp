@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/version.h"
 #include "control/message.h"
+#include "diagnose/crash/report.h"
 #include "machine/host.h"
 
 namespace weft::launch {
@@ -28,10 +29,7 @@ Verdict current_verdict() {
   }
 }
 
-std::string signal_name(int signal) {
-  const char* name = sigabbrev_np(signal);
-  return name != nullptr ? format("SIG{}", name) : format("signal {}", signal);
-}
+std::string signal_name(int signal) { return diagnose::signal_name(signal); }
 
 std::string rank_name(int rank) { return format("rank {} on {}", rank, machine::host_name()); }
 
@@ -41,11 +39,8 @@ Failure rank_failed(int rank, int wait_status) {
     return {status, format("{} exited with status {}", rank_name(rank), status)};
   }
   const int signal = WTERMSIG(wait_status);
-  std::string text =
-      format("{} was killed by {} (signal {}: {}{})", rank_name(rank), signal_name(signal), signal,
-             strsignal(signal), WCOREDUMP(wait_status) ? ", core dumped" : "");
-  if (signal == SIGKILL) text += "\nIf nobody killed it, the host or the job ran out of memory.";
-  return {kStatusSignal + signal, text};
+  return {kStatusSignal + signal,
+          format("{} {}", rank_name(rank), diagnose::killed_by(signal, WCOREDUMP(wait_status)))};
 }
 
 Failure rank_vanished(int rank, std::optional<int> wait_status) {

@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "base/error.h"
+#include "launch/head/chorus.h"
 #include "launch/head/guest.h"
 #include "launch/head/input.h"
 #include "launch/head/names.h"
@@ -179,8 +180,12 @@ class Job {
 
   void hear(int agent, const news::Failed& failed) {
     if (!failed.world && try_go_on_without(agent, failed.failure)) return;
-    if (const std::optional<Verdict> verdict = worlds_.verdict_on(failed)) fail(*verdict);
+    const std::optional<Verdict> verdict = worlds_.verdict_on(failed);
+    if (verdict && !status_) chorus_.follow(failed);
+    if (verdict) fail(*verdict);
   }
+
+  void hear(int /*agent*/, const news::LastWords& words) { chorus_.hear(words); }
 
   void hear(int agent, const news::Ask& ask) {
     const auto reply = [this, agent, world = ask.world,
@@ -244,7 +249,7 @@ class Job {
     enter(Phase::kFlushing, output_patience_ms_);
     if (!status_) timeout_ = kNever;  // it succeeded in time, and only its reader is slow
     output_.close_sources();
-    if (!last_words_.empty()) output_.say(last_words_);
+    if (!last_words_.empty()) output_.say(last_words_ + chorus_.closing_line());
   }
 
   // The first cause sets the exit status. Its text comes after all of the ranks' output.
@@ -320,6 +325,7 @@ class Job {
   Worlds worlds_;
   Input input_;
   Names names_;
+  Chorus chorus_;
   Reception reception_{process_.guard};
   std::optional<Guest> guest_;
   std::set<std::string> notes_;

@@ -78,6 +78,13 @@ class Foreign final : public Bootstrap {
     end_job(*launcher_.exchange, status);
   }
 
+  void report_crash(std::string_view packet) noexcept override {
+    // The name stays taken until this process has died.
+    if (take_voice().release() < 0) usleep(kKillPatienceMs * 1000);
+    Bootstrap::report_crash(packet);
+    await_reader(STDERR_FILENO);
+  }
+
   // A launcher takes one farewell, and MPI may be started again until the process ends.
   void take_leave() noexcept {
     if (getpid() != owner_) return;
@@ -142,7 +149,7 @@ class Foreign final : public Bootstrap {
 
   [[nodiscard]] Descriptor take_voice() const noexcept {
     try {
-      return try_claim_name(format("weft-abort-{:016x}", identity().job_id));
+      return try_claim_name(voice_name_);
     } catch (const Error&) {
       return {};
     }
@@ -150,6 +157,7 @@ class Foreign final : public Bootstrap {
 
   ForeignLauncher launcher_;
   Meeting meeting_;
+  std::string voice_name_ = format("weft-abort-{:016x}", meeting_.identity.job_id);
   std::mutex mutex_;  // for the exchange, but for its last resort
   pid_t owner_ = getpid();
   std::atomic<bool> in_use_ = true;

@@ -69,6 +69,7 @@ bool Ranks::start_some(Capture& capture, Feed& feed) {
   try {
     const Milliseconds pause = from_now(kStartBatchMs);
     while (started_ < size() && now_ms() < pause) start_rank(started_++, capture, feed);
+    inquest_.begin();
     if (started_ < size()) return true;
     news_.emplace_back(news::Started{world_.world});
   } catch (const std::exception&) {
@@ -266,6 +267,7 @@ void Ranks::read_holder(int local) {
     const control::Received received = holder.channel.receive();
     if (received.ended) holder.channel = {};
     if (!received.message) return;
+    inquest_.hear(rank_of(local), *received.message);
     if (const auto* use = std::get_if<control::InUse>(&*received.message)) {
       holder.in_use = use->in_use != 0;
     } else if (const auto* abort = std::get_if<control::Abort>(&*received.message)) {
@@ -281,7 +283,7 @@ void Ranks::holder_ended(int local, std::optional<int> wait_status) {
   const bool is_survived = holder.in_use && world_.survives_failures;
   if (is_survived) {
     if (suspect_ && suspect_->local == local) suspect_.reset();
-    lose(local, ranks_[local].programs - 1, rank_vanished(rank_of(local), wait_status));
+    lose(local, ranks_[local].programs - 1, vanished(local, wait_status));
   }
   Suspect* lost = holder.in_use && !is_survived ? suspect(local, kStatusPatienceMs) : nullptr;
   if (lost != nullptr) {
@@ -310,7 +312,7 @@ bool Ranks::process_ended(pid_t process, int wait_status) {
     if (state.holder && state.holder->process == process) {
       read_holder(local);
       if (!state.holder->in_use && wait_status != 0)
-        lose_by_status(local, wait_status, rank_failed(rank_of(local), wait_status));
+        lose_by_status(local, wait_status, failed(local, wait_status));
       holder_ended(local, wait_status);
       return true;
     }
@@ -333,9 +335,8 @@ void Ranks::child_ended(int local, int wait_status) {
   if (suspect_ && suspect_->local == local && suspect_->has_ended) {
     convict(wait_status != 0 ? std::optional(wait_status) : std::nullopt);
   } else if (wait_status != 0) {
-    lose_by_status(
-        local, wait_status,
-        spawner_.start_failure(local).value_or(rank_failed(rank_of(local), wait_status)));
+    lose_by_status(local, wait_status,
+                   spawner_.start_failure(local).value_or(failed(local, wait_status)));
   }
   check_attendance(local);
 }
@@ -363,7 +364,7 @@ Ranks::Suspect* Ranks::suspect(int local, Milliseconds patience_ms) {
 // wrapper's.
 void Ranks::convict(std::optional<int> wait_status) {
   if (const std::optional<int> own = suspect_->watch.wait_status()) wait_status = own;
-  const Failure failure = suspect_->has_ended ? rank_vanished(rank_of(suspect_->local), wait_status)
+  const Failure failure = suspect_->has_ended ? vanished(suspect_->local, wait_status)
                                               : rank_disconnected(rank_of(suspect_->local));
   suspect_.reset();
   record(failure);
@@ -382,6 +383,14 @@ void Ranks::lose_by_status(int local, int wait_status, const Failure& failure) {
   const Rank& state = ranks_[local];
   if (state.programs > state.last_lost + 1 && !WIFSIGNALED(wait_status)) return record(failure);
   lose(local, std::max(state.programs - 1, 0), failure);
+}
+
+Failure Ranks::failed(int local, int wait_status) const {
+  return inquest_.explain(rank_of(local), wait_status, rank_failed(rank_of(local), wait_status));
+}
+
+Failure Ranks::vanished(int local, std::optional<int> wait_status) const {
+  return inquest_.explain(rank_of(local), wait_status, rank_vanished(rank_of(local), wait_status));
 }
 
 void Ranks::record(const Failure& failure) {

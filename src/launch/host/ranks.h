@@ -16,6 +16,7 @@
 #include "launch/host/capture.h"
 #include "launch/host/desk.h"
 #include "launch/host/feed.h"
+#include "launch/host/inquest.h"
 #include "launch/process/process_watch.h"
 #include "launch/process/spawner.h"
 #include "launch/watch_set.h"
@@ -103,6 +104,9 @@ class Ranks {
   Suspect* suspect(int local, Milliseconds patience_ms);
   void convict(std::optional<int> wait_status);
   void record(const Failure& failure);
+  // What a wait status says of a rank, with all else that is known.
+  [[nodiscard]] Failure failed(int local, int wait_status) const;
+  [[nodiscard]] Failure vanished(int local, std::optional<int> wait_status) const;
   // Records it, unless the job survives failures: that turn's program then goes on without the
   // rank.
   void lose(int local, int turn, const Failure& failure);
@@ -113,6 +117,7 @@ class Ranks {
   const Plan plan_;
   std::vector<News>& news_;
   Desk desk_;
+  Inquest inquest_{world_.world, news_};
   std::optional<control::Listener> listener_;
   Spawner spawner_;
   WatchSet watched_;

@@ -186,6 +186,14 @@ struct Casualty {
   Verdict cause;
 };
 
+// That rank has aborted or crashed. Those that did so alike have the same likeness.
+struct LastWords {
+  int world = 0;
+  int rank = 0;
+  std::string host;
+  Secret likeness;
+};
+
 // For the user. It is shown once, however many agents send it.
 struct Note {
   std::string text;
@@ -220,7 +228,7 @@ struct WantInput {};
 using News =
     std::variant<news::Reached, news::Lost, news::Prepared, news::Started, news::Ended,
                  news::Failed, news::Note, news::WantCard, news::Ask, news::Printed, news::Drained,
-                 news::WantInput, news::Casualty, control::Motion, CardNews, Lead>;
+                 news::WantInput, news::Casualty, control::Motion, CardNews, Lead, news::LastWords>;
 
 struct Downward {
   int to = kEveryAgent;
