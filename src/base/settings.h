@@ -51,6 +51,10 @@ struct Settings {
   std::string fabric_devices;
   std::int64_t registration_cache;
   std::int64_t progress_thread;
+  std::int64_t profile;
+  std::int64_t trace;
+  std::string profile_output;
+  std::int64_t trace_limit_bytes;
   std::string hostfile;
   Launcher launcher;
   std::string ssh;

@@ -67,6 +67,9 @@ class Bootstrap {
   // A new connection to this rank's agent, for one message. Closed if there is no agent.
   [[nodiscard]] virtual control::Channel call_agent() const { return {}; }
 
+  // Gives the launcher this rank's control/profile_log.h. False if it makes no profiles.
+  virtual bool share_profile(const Descriptor& /*log*/) { return false; }
+
   // Ends the whole job with this exit status. The message is printed once, however many ranks call
   // this, after all that the program has printed. It starts with "rank N on HOST".
   [[noreturn]] virtual void abort_job(int status, std::string_view message) = 0;

@@ -46,6 +46,12 @@ class Launched final : public Bootstrap {
     return control::Channel::connect(socket_name_);
   }
 
+  bool share_profile(const Descriptor& log) override {
+    const int file = log.get();
+    if (!agent_.send(control::ProfileLog{}, {&file, 1})) fail_system("give mpirun the profile");
+    return true;
+  }
+
   [[noreturn]] void abort_job(int status, std::string_view message) override {
     flush_before_abort();
     const std::string text(message.substr(0, control::kMaxTextBytes));

@@ -15,6 +15,7 @@
 
 #include "base/secret.h"
 #include "control/crash.h"
+#include "control/profile_log.h"
 #include "control/recovery.h"
 
 namespace weft::control {
@@ -105,7 +106,7 @@ struct Answer {
 };
 
 using Message = std::variant<Hello, Welcome, Taken, InUse, Abort, Card, CardQuestion, SpawnQuestion,
-                             NameQuestion, Answer, Motion, BulletinQuestion, Crash>;
+                             NameQuestion, Answer, Motion, BulletinQuestion, Crash, ProfileLog>;
 
 std::string encode(const Message& message);
 // Nothing, if the bytes are not exactly one message.

@@ -14,6 +14,7 @@
 #include "launch/head/names.h"
 #include "launch/head/worlds.h"
 #include "launch/process/guard.h"
+#include "launch/profile/collector.h"
 #include "launch/reception/reception.h"
 
 namespace weft::launch {
@@ -43,7 +44,8 @@ class Job {
         worlds_(spec, agent_, roster_, output_),
         grace_ms_(settings.grace_ms) {}
 
-  int run(const JobMap& map) {
+  int run(const JobMap& map, const Settings& settings) {
+    profile_ = ProfileCollector::start(map, settings);
     grace_ms_ = map.grace_ms;
     timeout_ms_ = map.timeout_ms;
     if (timeout_ms_ > 0) timeout_ = from_now(timeout_ms_);
@@ -149,6 +151,13 @@ class Job {
   void hear(int /*agent*/, const news::Drained& drained) { output_.hear(drained); }
   void hear(int agent, const news::WantInput& /*want*/) { input_.want(agent); }
 
+  void hear(int /*agent*/, const diagnose::RankProfile& rank) {
+    if (profile_) profile_->hear(rank);
+  }
+  void hear(int /*agent*/, const diagnose::TracePiece& piece) {
+    if (profile_) profile_->hear(piece);
+  }
+
   void hear(int /*agent*/, const news::Note& note) {
     if (notes_.insert(note.text).second) output_.say(note.text);
   }
@@ -246,9 +255,13 @@ class Job {
   }
 
   void flush() {
+    const std::string summary = profile_ ? profile_->finish(status_.value_or(0) == 0) : "";
     enter(Phase::kFlushing, output_patience_ms_);
     if (!status_) timeout_ = kNever;  // it succeeded in time, and only its reader is slow
     output_.close_sources();
+    if (profile_) output_.say(summary);
+    if (profile_ && profile_->has_lost_a_file() && status_.value_or(0) == 0)
+      status_ = kStatusFailure;
     if (!last_words_.empty()) output_.say(last_words_ + chorus_.closing_line());
   }
 
@@ -328,6 +341,7 @@ class Job {
   Chorus chorus_;
   Reception reception_{process_.guard};
   std::optional<Guest> guest_;
+  std::unique_ptr<ProfileCollector> profile_;
   std::set<std::string> notes_;
   Milliseconds grace_ms_;
   Milliseconds timeout_ms_ = 0;
@@ -344,8 +358,10 @@ class Job {
 }  // namespace
 
 int run_job(const JobSpec& spec, const JobMap& map) {
-  return run_guarded(
-      [&](const Guarded& process) { return Job(spec, map.settings(), process).run(map); });
+  return run_guarded([&](const Guarded& process) {
+    const Settings settings = map.settings();
+    return Job(spec, settings, process).run(map, settings);
+  });
 }
 
 int run_job_for_guest() {

@@ -114,6 +114,7 @@ void Ranks::serve() {
     }
   }
   if (suspect_ && now_ms() >= suspect_->deadline) convict(std::nullopt);
+  if (have_ended()) profiles_.tell();
   if (have_ended() && !std::exchange(has_told_end_, true))
     news_.emplace_back(news::Ended{world_.world});
 }
@@ -272,6 +273,8 @@ void Ranks::read_holder(int local) {
       holder.in_use = use->in_use != 0;
     } else if (const auto* abort = std::get_if<control::Abort>(&*received.message)) {
       record({control::exit_status_of(abort->status), abort->text});
+    } else if (std::holds_alternative<control::ProfileLog>(*received.message)) {
+      profiles_.take(rank_of(local), received.files);
     } else if (const auto* card = std::get_if<control::Card>(&*received.message)) {
       desk_.publish(card_key(local), {true, card->text.substr(0, control::kMaxCardBytes)});
     }
@@ -298,6 +301,7 @@ void Ranks::holder_ended(int local, std::optional<int> wait_status) {
 
 void Ranks::drop_holder(int local) {
   desk_.publish(card_key(local), {false, format("{} has ended", rank_name(rank_of(local)))});
+  profiles_.note_end(rank_of(local), !ranks_[local].holder->in_use);
   ranks_[local].holder.reset();
   --live_processes_;
 }

@@ -19,6 +19,7 @@
 #include "launch/host/inquest.h"
 #include "launch/process/process_watch.h"
 #include "launch/process/spawner.h"
+#include "launch/profile/logs.h"
 #include "launch/watch_set.h"
 
 namespace weft::launch {
@@ -117,6 +118,7 @@ class Ranks {
   const Plan plan_;
   std::vector<News>& news_;
   Desk desk_;
+  ProfileLogs profiles_{world_, news_};
   Inquest inquest_{world_.world, news_};
   std::optional<control::Listener> listener_;
   Spawner spawner_;

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "control/message.h"
+#include "diagnose/profile/rank_profile.h"
 #include "launch/failure.h"
 #include "launch/plan/job_map.h"
 
@@ -225,10 +226,10 @@ struct WantInput {};
 
 }  // namespace news
 
-using News =
-    std::variant<news::Reached, news::Lost, news::Prepared, news::Started, news::Ended,
-                 news::Failed, news::Note, news::WantCard, news::Ask, news::Printed, news::Drained,
-                 news::WantInput, news::Casualty, control::Motion, CardNews, Lead, news::LastWords>;
+using News = std::variant<news::Reached, news::Lost, news::Prepared, news::Started, news::Ended,
+                          news::Failed, news::Note, news::WantCard, news::Ask, news::Printed,
+                          news::Drained, news::WantInput, news::Casualty, control::Motion, CardNews,
+                          Lead, news::LastWords, diagnose::RankProfile, diagnose::TracePiece>;
 
 struct Downward {
   int to = kEveryAgent;
