@@ -23,7 +23,7 @@ ROWS = [
     {"p2p"},
     {"coll"},
     {"world"},
-    {"rma", "io", "profile"},
+    {"rma", "io", "check", "profile"},
     {"runtime"},
     {"mpi", "shmem"},
     {"fortran", "cxx"},

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from .c_header import parameter_list
+from .checks import checked_steps
 from .files import write_if_changed
 from .table import Signature, Table, load
 
@@ -28,11 +29,11 @@ _OBSERVED = {
 _NOTICE = "// Generated; do not edit.\n"
 
 
-def observed_calls(table: Table) -> Iterator[Signature]:
+def observed_calls(table: Table) -> Iterator[tuple[str, Signature]]:
     for chapter, pattern in _OBSERVED.items():
         for call in table.chapters[chapter]:
             if re.fullmatch(pattern, call.name.removeprefix("MPI_")):
-                yield call
+                yield chapter, call
 
 
 def _body(name: str) -> str:
@@ -40,24 +41,34 @@ def _body(name: str) -> str:
 
 
 def render_names(table: Table) -> str:
-    names = [name for call in observed_calls(table) for name, _ in call.variants()]
+    names = [name for _, call in observed_calls(table) for name, _ in call.variants()]
     lines = "".join(f"#pragma redefine_extname P{name} {_body(name)}\n" for name in names)
     return f"{_NOTICE}#pragma once\n#ifndef WEFT_ENTRY_POINTS\n{lines}#endif\n"
 
 
 def render_entries(table: Table) -> str:
     functions = "\n".join(
-        _entry(call, name, is_large)
-        for call in observed_calls(table)
+        _entry(chapter, call, name, is_large)
+        for chapter, call in observed_calls(table)
         for name, is_large in call.variants()
     )
     return (
-        f'{_NOTICE}#define WEFT_ENTRY_POINTS\n#include "mpi/entry/entry_point.h"\n\n'
+        f'{_NOTICE}#define WEFT_ENTRY_POINTS\n#include "mpi/entry/entry_point.h"\n'
+        '#include "mpi/checked/checked.h"\n\n'
         f'namespace weft::mpi {{\nextern "C" {{\n\n{functions}\n}}\n}}\n'
     )
 
 
-def _entry(call: Signature, name: str, is_large: bool) -> str:
+def _checked_or_plain(chapter: str, call: Signature, body: str) -> str:
+    """An expression for the call's error code."""
+    steps = checked_steps(chapter, call, body)
+    if steps == [body]:
+        return body
+    early = "".join(f"if (const int code = {step}) return code; " for step in steps[:-1])
+    return f"checked::is_on() ? [&] {{ {early}return {steps[-1]}; }}() : {body}"
+
+
+def _entry(chapter: str, call: Signature, name: str, is_large: bool) -> str:
     parameters = parameter_list(call, is_large)
     arguments = ", ".join(parameter.name for parameter in call.parameters)
     stem = name.removeprefix("MPI_")
@@ -65,7 +76,7 @@ def _entry(call: Signature, name: str, is_large: bool) -> str:
 [[gnu::visibility("protected")]] int {_body(name)}({parameters});
 [[gnu::visibility("hidden")]] int weft_observed_{stem}({parameters}) {{
   const ObservedCall call("{name}", WEFT_OWN_RETURN());
-  return {_body(name)}({arguments});
+  return {_checked_or_plain(chapter, call, f"{_body(name)}({arguments})")};
 }}
 WEFT_ENTRY_POINT({stem}, ({parameters}), ({arguments}));
 """

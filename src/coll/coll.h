@@ -18,15 +18,21 @@ template <typename Plan>
   run(comm, Plan::kWhat, [&](const Team& team) { return plan.task(team, comm); });
 }
 
-// Carries out a plan (see coll/plans.h) as the next collective on `comm`.
-template <typename Plan>
-[[gnu::always_inline]] inline void perform(group::Comm& comm, const Plan& plan) {
+// Carries out a plan (see coll/plans.h) as the next collective on `comm`. If that is not on a
+// board, it is left to `otherwise(comm, plan)`.
+template <typename Comm, typename Plan, typename Otherwise>
+[[gnu::always_inline]] inline void perform(Comm& comm, const Plan& plan, Otherwise otherwise) {
   if constexpr (requires(shared::Board & board) { plan.run_on(board); }) {
     shared::Board* board = shared::Board::of(comm);
     if (board != nullptr && plan.run_on(*board)) [[likely]]
       return;
   }
-  perform_without_board(comm, Plan(plan));  // a copy, so that the plan itself can stay in registers
+  otherwise(comm, Plan(plan));  // a copy, so that the plan itself can stay in registers
+}
+
+template <typename Plan>
+[[gnu::always_inline]] inline void perform(group::Comm& comm, const Plan& plan) {
+  perform(comm, plan, perform_without_board<Plan>);
 }
 
 void barrier(group::Comm& comm);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "mpi/checked/checked.h"
 #include "runtime/runtime.h"
 
 namespace weft::mpi {
@@ -20,6 +21,7 @@ world::Process& begin_use(bool threaded) {
   const std::lock_guard guard(start_mutex);
   world::Job& job = runtime::begin_use(runtime::Interface::kMpi, threaded, library.threaded);
   if (library.job == nullptr) library.job = &job;
+  checked::begin_if_wanted(process());
   if (start_hook != nullptr) std::exchange(start_hook, nullptr)();
   return process();
 }

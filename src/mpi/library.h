@@ -9,6 +9,10 @@
 #include "progress/engine.h"
 #include "world/job.h"
 
+namespace weft::check {
+struct Checker;
+}
+
 namespace weft::mpi {
 
 class CommObject;
@@ -25,6 +29,7 @@ struct Library {
   std::atomic<bool> finalized{false};
   // Set from the first MPI_Init or session on.
   world::Job* job = nullptr;
+  check::Checker* checker = nullptr;  // likewise, under `mpirun --check`
 };
 extern constinit Library library;
 

@@ -18,6 +18,7 @@
 
 #include "coll/coll.h"
 #include "mpi/call.h"
+#include "mpi/checked/review.h"
 #include "mpi/coll/holdings.h"
 #include "mpi/objects/request_object.h"
 
@@ -32,7 +33,11 @@ class CollectiveOperation : public Operation {
 
   bool done() override { return collective.done(); }
   [[nodiscard]] const char* what() const override { return what_; }
-  void report(MPI_Status& /*status*/) override { collective.throw_if_failed(); }
+  void report(MPI_Status& /*status*/) override {
+    if (watch) [[unlikely]]
+      checked::finish(*watch);
+    collective.throw_if_failed();
+  }
   void check_free_while_active() override;
 
   // Once the holdings are complete.
@@ -44,6 +49,7 @@ class CollectiveOperation : public Operation {
 
   Holdings holdings{true};
   coll::Collective collective;
+  std::unique_ptr<check::Watch> watch;  // under the checker
 
  private:
   void offer_to_progress_thread();
@@ -69,12 +75,21 @@ class PersistentCollective final : public CollectiveOperation {
       : CollectiveOperation(comm, Plan::kWhat),
         comm_(comm),
         plan_(describe(comm, holdings)),
-        team_(coll::Team(collective, comm).lasting()) {}
+        team_(reviewed_team(comm)) {}
 
   [[nodiscard]] bool persistent() const override { return true; }
-  void start() override { launch(plan_.task(team_, comm_)); }
+  void start() override {
+    if (watch) [[unlikely]]
+      watch->start();
+    launch(plan_.task(team_, comm_));
+  }
 
  private:
+  coll::Team reviewed_team(CommObject& comm) {
+    if (checked::is_on()) watch = checked::review_lasting(comm, checked::outline_of(comm, plan_));
+    return coll::Team(collective, comm).lasting();
+  }
+
   const CommObject& comm_;
   Plan plan_;
   coll::Team team_;
@@ -86,11 +101,26 @@ using PlanOf = std::invoke_result_t<Describe, CommObject&, Holdings&>;
 // No hint changes a collective, but the handle has to be valid.
 void check_collective_info(MPI_Info info);
 
+template <typename Plan>
+[[gnu::noinline]] void perform_with_messages(CommObject& comm, const Plan& plan) {
+  if (checked::is_on()) [[unlikely]]
+    checked::review(comm, checked::outline_of(comm, plan));
+  coll::perform_without_board(comm, plan);
+}
+
+template <typename Plan>
+[[gnu::cold, gnu::noinline]] void launch_reviewed(CollectiveOperation& operation, CommObject& comm,
+                                                  const Plan& plan) {
+  const auto task = [&] { return plan.task(coll::Team(operation.collective, comm), comm); };
+  operation.launch(checked::review_in_task(operation.collective, comm,
+                                           checked::outline_of(comm, plan), task, operation.watch));
+}
+
 template <typename Describe>
 [[gnu::always_inline]] inline int collective(const char* call, MPI_Comm handle, Describe describe) {
   return guarded(call, handle, [&](CommObject& comm) {
     Holdings holdings(false);
-    coll::perform(comm, describe(comm, holdings));
+    coll::perform(comm, describe(comm, holdings), perform_with_messages<PlanOf<Describe>>);
   });
 }
 
@@ -102,6 +132,8 @@ int collective(const char* call, MPI_Comm handle, Describe describe, MPI_Request
     NonblockingCollective& operation = *owner;
     const auto plan = describe(comm, owner->holdings);
     out = make_request(&comm, std::move(owner));
+    if (checked::is_on()) [[unlikely]]
+      return launch_reviewed(operation, comm, plan);
     operation.launch(plan.task(coll::Team(operation.collective, comm), comm));
   });
 }

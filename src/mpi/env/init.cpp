@@ -3,6 +3,7 @@
 
 #include "coll/coll.h"
 #include "mpi/call.h"
+#include "mpi/checked/checked.h"
 #include "mpi/objects/request_object.h"
 #include "world/connections.h"
 
@@ -67,6 +68,7 @@ extern "C" int PMPI_Finalize() {
   return guarded("MPI_Finalize", MPI_COMM_WORLD, [&](CommObject& world) {
     library.self->attributes.clear(MPI_COMM_SELF);
     world.attributes.clear(MPI_COMM_WORLD);
+    if (checked::is_on()) checked::finalize(world);
     // A rank gets here only after its receives, and polls meanwhile. So once all have, every send
     // that was freed or buffered and has a receive is complete.
     coll::barrier(world);

@@ -77,8 +77,7 @@ int iflush_body(const char* call, Owner owner, MPI_Request* request) {
 
 }  // namespace
 
-std::shared_ptr<p2p::Transfer> send_buffered(CommObject& comm, p2p::Address to,
-                                             const datatype::ConstBuffer& data, bool cancellable) {
+p2p::SendBuffer& attached_room(const CommObject& comm) {
   p2p::SendBuffer* room = comm.buffer.room.get();
   if (room == nullptr && comm.session) room = comm.session->buffer.room.get();
   if (room == nullptr) room = process_buffer().room.get();
@@ -86,7 +85,12 @@ std::shared_ptr<p2p::Transfer> send_buffered(CommObject& comm, p2p::Address to,
     fail(ErrorClass::kBuffer,
          "no buffer is attached\nCall MPI_Buffer_attach before a buffered send.");
   }
-  return room->send(comm, to, data, cancellable);
+  return *room;
+}
+
+std::shared_ptr<p2p::Transfer> send_buffered(CommObject& comm, p2p::Address to,
+                                             const datatype::ConstBuffer& data, bool cancellable) {
+  return attached_room(comm).send(comm, to, data, cancellable);
 }
 
 #pragma weak MPI_Buffer_attach = PMPI_Buffer_attach

@@ -27,7 +27,10 @@ inline p2p::Address checked_origin(const CommObject& comm, int source, int tag,
           checked_wanted_tag(tag, tag_argument)};
 }
 
-// Uses the communicator's buffer, else its session's, else the process's.
+// The communicator's buffer, else its session's, else the process's. Throws if there is none.
+p2p::SendBuffer& attached_room(const CommObject& comm);
+
+// Through that buffer.
 std::shared_ptr<p2p::Transfer> send_buffered(CommObject& comm, p2p::Address to,
                                              const datatype::ConstBuffer& data, bool cancellable);
 

@@ -2,6 +2,8 @@
 #include <utility>
 
 #include "mpi/call.h"
+#include "mpi/checked/checked.h"
+#include "mpi/checked/matched.h"
 #include "mpi/objects/request_object.h"
 #include "mpi/p2p/checks.h"
 #include "mpi/status.h"
@@ -78,7 +80,11 @@ int mrecv_body(const char* call, void* buf, MPI_Count count, MPI_Datatype type,
       free_handle(*object);
     }
     *message = MPI_MESSAGE_NULL;
-    receive_matched(comm.get(), std::move(arrival), room, out);
+    if (checked::is_on() && comm) [[unlikely]] {
+      checked::receive_matched(*comm, std::move(arrival), room, type, out);
+    } else {
+      receive_matched(comm.get(), std::move(arrival), room, out);
+    }
     return MPI_SUCCESS;
   } catch (...) {
     return raise(call, comm.get(), current_failure());

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "mpi/call.h"
+#include "mpi/checked/checked.h"
 #include "mpi/comm/checks.h"
 #include "mpi/objects/info_object.h"
 #include "mpi/objects/request_object.h"
@@ -75,10 +76,14 @@ extern "C" int PMPI_Session_init(MPI_Info info, MPI_Errhandler errhandler, MPI_S
 extern "C" int PMPI_Session_finalize(MPI_Session* session) {
   if (session == nullptr) return guarded("MPI_Session_finalize", [] { fail_on_null("session"); });
   return guarded("MPI_Session_finalize", *session, [&](SessionObject& object) {
+    if (checked::is_on()) checked::finalize(object);
     flush_buffers(object);
     finish_freed_requests(
         [&](const RequestObject& request) { return request.comm->session.get() == &object; });
-    if (--open_sessions == 0 && !world_model_is_active()) process_buffer().flush();
+    if (--open_sessions == 0 && !world_model_is_active()) {
+      process_buffer().flush();
+      if (checked::is_on()) checked::flush();
+    }
     free_handle(object);
     *session = MPI_SESSION_NULL;
     end_use();

@@ -48,6 +48,14 @@ class Topology {
   [[nodiscard]] std::span<const int> sources() const { return sources_; }
   [[nodiscard]] std::span<const int> destinations() const { return destinations_; }
 
+  // The block that a rank's `turn`th receive is for. Messages between two ranks pair up in order,
+  // which is right for the parallel edges of a graph. In a grid, what is sent downwards arrives
+  // from above. That matters where one rank is both neighbours, along a periodic axis of one or
+  // two; so each axis receives from above first.
+  [[nodiscard]] int block_received(int turn) const {
+    return as<Grid>() != nullptr ? turn ^ 1 : turn;
+  }
+
   // In a Graph: a rank that does not list this one as often as this one lists it.
   [[nodiscard]] std::optional<int> one_way_neighbour() const { return one_way_neighbour_; }
 

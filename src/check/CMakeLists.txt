@@ -1,0 +1,1 @@
+weft_add_layer(check weft_world weft_diagnose)

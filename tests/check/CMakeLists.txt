@@ -1,0 +1,1 @@
+weft_add_unit_tests(check weft_check)
