@@ -93,8 +93,8 @@ bool has_foreigner(const group::Group& group, const transport::Directory& direct
 }  // namespace
 
 bool can_agree_on(const Reporter& reporter, const group::Comm& comm) {
-  if (!reporter.wants(Kind::kCollectives)) return false;
   const transport::Directory& directory = comm.engine().directory();
+  if (!reporter.wants(Kind::kCollectives) || directory.survives_failures()) return false;
   return !directory.knows_foreigners() ||
          !(has_foreigner(*comm.local_group(), directory) || has_foreigner(comm.peers(), directory));
 }

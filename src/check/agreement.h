@@ -19,7 +19,8 @@ struct Proposal {
   Outline outline;
 };
 
-// False if it has members of another job, which may not be under the checker.
+// False if it has members of another job, which may not be under the checker; and in a job that
+// survives failures, where ranks may rightly leave a collective out.
 bool can_agree_on(const Reporter& reporter, const group::Comm& comm);
 
 // `team` is the communicator's next nonblocking one, whatever the manner of the call: so the ranks

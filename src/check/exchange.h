@@ -41,8 +41,6 @@ class Exchange {
   // `attached` is for buffered mode. It can be started again once it is done.
   void start(p2p::SendBuffer* attached);
   [[nodiscard]] bool done() const { return pending() == nullptr; }
-  // A transfer that it still waits for, if there is one.
-  [[nodiscard]] const p2p::Transfer* pending() const;
   void wait() const;
   void cancel();
 
@@ -53,11 +51,13 @@ class Exchange {
   [[nodiscard]] bool is_buffered() const {
     return parts_.out && parts_.out->mode == Mode::kBuffered;
   }
-  // Once it is done. Null if there was none, or if the send has no more to say.
+  // Null if there is none, or if the send has no more to say.
   [[nodiscard]] const p2p::Transfer* receive() const { return parts_.in ? &receive_ : nullptr; }
   [[nodiscard]] const p2p::Transfer* send() const;
 
  private:
+  // A transfer that it still waits for, if there is one.
+  [[nodiscard]] const p2p::Transfer* pending() const;
   [[nodiscard]] Accesses accesses() const;
   [[nodiscard]] bool may_rely_on_buffering() const;
   void start_send(p2p::SendBuffer* attached);

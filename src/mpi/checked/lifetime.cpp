@@ -2,6 +2,8 @@
 #include <memory>
 #include <utility>
 
+#include "check/agreement.h"
+#include "coll/coll.h"
 #include "mpi/checked/checked.h"
 #include "mpi/checked/context.h"
 #include "mpi/checked/review.h"
@@ -24,6 +26,10 @@ class WatchedOperation final : public Operation {
 
   bool done() override { return !inner_ || inner_->done(); }
   [[nodiscard]] const char* what() const override { return inner_ ? inner_->what() : "nothing"; }
+  void list_reasons(const progress::Reason& plain,
+                    std::vector<progress::Reason>& reasons) const override {
+    if (inner_) inner_->list_reasons(plain, reasons);
+  }
   void report(MPI_Status& status) override {
     watch_.finish(this_call());
     if (inner_) inner_->report(status);
@@ -80,8 +86,10 @@ int watch_request(MPI_File file, MPI_Request& request) {
 void finalize(CommObject& world) {
   using Closed = check::Messages::Closed;
   checker().watches.check_none_left(this_call(), nullptr);
+  if (process().identity().survives_failures) return;  // a failure may rightly leave messages over
   checker().messages.close(this_call(), Closed::kToBlocking);
   review(world, {});
+  if (!check::can_agree_on(checker().reporter, world)) coll::barrier(world);
   checker().messages.close(this_call(), Closed::kToAll);
   // A message that has no receive is reported where it arrives, so its sender stays until then.
   if (!checker().reporter.wants(check::Kind::kLeaks) && !world::has_met_foreigners(process()))

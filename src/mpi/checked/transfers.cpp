@@ -62,6 +62,13 @@ class ExchangeRequest final : public Operation {
   [[nodiscard]] const char* what() const override {
     return exchange_.receive() != nullptr ? "a message" : "a receiver";
   }
+  void list_reasons(const progress::Reason& /*plain*/,
+                    std::vector<progress::Reason>& reasons) const override {
+    for (const p2p::Transfer* transfer : {exchange_.send(), exchange_.receive()}) {
+      if (transfer != nullptr && !transfer->done())
+        reasons.push_back(p2p::reason_of(comm_, *transfer));
+    }
+  }
   void report(MPI_Status& status) override {
     exchange_.finish(this_call());
     checked::report(exchange_, has_no_source_, &status);
