@@ -105,6 +105,10 @@ constexpr Setting kSettings[] = {
      "The command that logs in to another host, with its options."},
     {"WEFT_SSH_TREE", Kind::kSwitch, offsetof(Settings, ssh_tree), "1",
      "Let hosts log in to further hosts; with 0, mpirun logs in to each itself."},
+    {"WEFT_MIGRATABLE", Kind::kSwitch, offsetof(Settings, migratable), "0",
+     "Start jobs so that they can be migrated and checkpointed, as `mpirun --migratable` does."},
+    {"WEFT_CRIU", Kind::kText, offsetof(Settings, criu), "criu",
+     "The command that runs CRIU on each host, to save and restore ranks."},
 };
 
 constexpr std::size_t bytes_in_table() {

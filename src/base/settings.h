@@ -59,6 +59,8 @@ struct Settings {
   Launcher launcher;
   std::string ssh;
   std::int64_t ssh_tree;
+  std::int64_t migratable;
+  std::string criu;
 };
 
 struct Setting {

@@ -31,13 +31,13 @@ bool host_can_hold(std::int64_t bytes) {
 
 class Heap::Chunk : public ListNode {
  public:
-  Chunk(transport::shm::Segment& segment, std::int64_t block_bytes, int blocks,
+  Chunk(transport::shm::Segment& segment, bool shares, std::int64_t block_bytes, int blocks,
         std::int64_t alignment)
       : segment_(segment),
         block_bytes_(block_bytes),
         size_bytes_(block_bytes * blocks + (alignment > kSmallestPageBytes ? alignment : 0)),
         taken_(blocks) {
-    if (const auto offset = segment.allocate(size_bytes_)) {
+    if (const auto offset = shares ? segment.allocate(size_bytes_) : std::nullopt) {
       shared_ = segment.map(*offset, size_bytes_);
       start_ = shared_.data();
     } else {
@@ -103,7 +103,7 @@ class Heap::Chunk : public ListNode {
   std::byte* first_ = nullptr;
 };
 
-Heap::Heap(transport::shm::Segment& segment) : segment_(segment) {}
+Heap::Heap(transport::shm::Segment& segment, bool shares) : segment_(segment), shares_(shares) {}
 Heap::~Heap() = default;
 
 std::byte* Heap::allocate(std::int64_t bytes, std::int64_t alignment) {
@@ -153,7 +153,7 @@ std::optional<std::int64_t> Heap::segment_offset(const void* address, std::int64
 }
 
 Heap::Chunk& Heap::add_chunk(std::int64_t block_bytes, int blocks, std::int64_t alignment) {
-  auto chunk = std::make_unique<Chunk>(segment_, block_bytes, blocks, alignment);
+  auto chunk = std::make_unique<Chunk>(segment_, shares_, block_bytes, blocks, alignment);
   const std::byte* first = chunk->first();
   return *(chunks_[first] = std::move(chunk));
 }

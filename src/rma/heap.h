@@ -23,7 +23,8 @@ bool host_can_hold(std::int64_t bytes);
 
 class Heap {
  public:
-  explicit Heap(transport::shm::Segment& segment);
+  // Unless it `shares`, all its memory is private.
+  explicit Heap(transport::shm::Segment& segment, bool shares = true);
   Heap(const Heap&) = delete;
   Heap& operator=(const Heap&) = delete;
   ~Heap();
@@ -46,6 +47,7 @@ class Heap {
   Chunk* chunk_at(const void* address);
 
   transport::shm::Segment& segment_;
+  bool shares_;
   std::mutex mutex_;
   std::map<const std::byte*, std::unique_ptr<Chunk>> chunks_;  // by their first block
   std::array<List<Chunk>, kLargestSharedLog + 1> with_room_;   // by the log of the block size

@@ -14,6 +14,10 @@ class Input {
  public:
   // That agent is ready for one more piece.
   void want(int agent) { wanted_by_ = agent; }
+  // The rank that reads is there now.
+  void forget_all_but(int agent) {
+    if (wanted_by_ != agent) wanted_by_.reset();
+  }
   void add_waits(std::vector<pollfd>& waits, Milliseconds& deadline) const;
   std::optional<Downward> serve();
 

@@ -81,6 +81,11 @@ std::vector<int> Roster::give_up_subtree(int agent) {
   return lost;
 }
 
+void Roster::retire(int agent) {
+  members_[agent].state = State::kLost;
+  by_login_.erase(login_of(members_[agent].host));
+}
+
 void Roster::call_waiting() {
   std::map<std::pair<int, Launcher>, order::Enlist> calls;  // by parent and way
   for (int agent = 1; agent < std::ssize(members_); ++agent) {

@@ -34,6 +34,8 @@ class Roster {
   bool give_up(int agent);
   // Gives up an agent that was reached, and those that end with it. Returns them all.
   std::vector<int> give_up_subtree(int agent);
+  // Its host gets a new agent if it is needed again.
+  void retire(int agent);
 
  private:
   enum class State : std::uint8_t { kWaiting, kCalled, kReached, kLost };

@@ -45,15 +45,17 @@ void Capture::set_size(const Descriptor& terminal) const {
   ioctl(terminal.get(), TIOCSWINSZ, &size);
 }
 
-RankOutput Capture::open_rank(int out_source, const OutputStyle& style) {
-  RankOutput ends{open_source(out_source, screen_.out_is_terminal && style.out_file.empty())};
+RankOutput Capture::open_rank(int out_source, const OutputStyle& style, bool allows_terminals) {
+  RankOutput ends{open_source(
+      out_source, allows_terminals && screen_.out_is_terminal && style.out_file.empty())};
   // One terminal keeps the order of a rank's two streams. One pipe would put error messages in the
   // middle of lines, where stdout's buffer happened to spill.
   if (style.merges_streams ||
       (screen_.is_one_file && style.error_file.empty() && isatty(ends.out.get()) != 0)) {
     ends.error = Descriptor::copy_of(ends.out.get(), "open a rank's output");
   } else {
-    ends.error = open_source(out_source + 1, screen_.error_is_terminal && style.error_file.empty());
+    ends.error = open_source(
+        out_source + 1, allows_terminals && screen_.error_is_terminal && style.error_file.empty());
   }
   return ends;
 }
@@ -113,11 +115,14 @@ void Capture::close_source(int source) {
   if (sources_.erase(source) > 0) news_.emplace_back(news::Printed{source});
 }
 
+void Capture::empty(int source) {
+  for (int reads = 0; reads < kMaxFinalReads && read_source(source);) ++reads;
+}
+
 void Capture::close_all() {
   while (!sources_.empty()) {
     const int source = sources_.begin()->first;
-    int reads = 0;
-    while (reads < kMaxFinalReads && read_source(source)) ++reads;
+    empty(source);
     close_source(source);
   }
 }

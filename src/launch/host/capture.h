@@ -25,12 +25,16 @@ class Capture {
 
   void set_screen(const Screen& screen);
   // A stream is a terminal if mpirun's is one and the host has one to spare, and otherwise a pipe.
-  RankOutput open_rank(int out_source, const OutputStyle& style);
+  RankOutput open_rank(int out_source, const OutputStyle& style, bool allows_terminals = true);
 
   void add_waits(std::vector<pollfd>& waits) const;
   void serve();
   void add_credit(const order::Credit& credit);
   void drain(int source);
+  // Takes all that it holds, credit or not.
+  void empty(int source);
+  // Closes one that goes on elsewhere, so that its last line is not over.
+  void forget(int source) { sources_.erase(source); }
   // Takes what the sources still hold, and closes them.
   void close_all();
 

@@ -17,6 +17,13 @@ class Feed {
 
   // The end that the rank reads.
   Descriptor open();
+  // The same for a rank that may move. Nothing is written, and nothing fetched, until `go_on`.
+  Descriptor open_with(std::string unread);
+  void go_on();
+  // What has been fetched for such a rank, and not read by it.
+  [[nodiscard]] std::string unread() const;
+  void close();
+
   void add(const order::Input& input);
   void add_waits(std::vector<pollfd>& waits) const;
   void serve();
@@ -24,6 +31,8 @@ class Feed {
  private:
   std::vector<News>& news_;
   Descriptor pipe_;
+  Descriptor reader_;  // a copy of the rank's end, to look at
+  bool is_paused_ = false;
   std::string unwritten_;
 };
 

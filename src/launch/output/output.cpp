@@ -81,6 +81,13 @@ int Output::add_world(const order::Prepare& world) {
   return first;
 }
 
+void Output::follow_world(const order::Prepare& world) {
+  for (int source = 0; source < 2 * world.map.size(); ++source) {
+    sources_[world.first_source + source].agent =
+        world.agent_of_host[world.map.ranks[source / 2].host];
+  }
+}
+
 void Output::hear(int agent, const news::Printed& printed) {
   owed_[{agent, (printed.source & 1) != 0}] += std::ssize(printed.bytes);
   if (printed.source >= 0 && printed.source < std::ssize(sources_))

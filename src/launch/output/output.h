@@ -20,6 +20,9 @@ class Output {
   // Returns the number of the world's first source. Throws a Failure if a file cannot be made.
   int add_world(const order::Prepare& world);
 
+  // Its ranks have other agents now.
+  void follow_world(const order::Prepare& world);
+
   void hear(int agent, const news::Printed& printed);
   void hear(const news::Drained& drained);
   // A message in the form that `report` gives it, on a line of its own. Never waits.

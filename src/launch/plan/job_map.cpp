@@ -117,11 +117,23 @@ Starter starter_of(const JobSpec& spec, const GivenSettings& given, const HostSo
            request_for_srun(given), outside->name);
     }
   }
-  Starter starter{Launcher::kSsh, shell_words(settings.ssh), settings.ssh_tree != 0};
+  // A host that has been drained must not be the way to others.
+  Starter starter{Launcher::kSsh, shell_words(settings.ssh),
+                  settings.ssh_tree != 0 && settings.migratable == 0};
   if (starter.command.empty()) starter.command.emplace_back("ssh");
   starter.command.insert(starter.command.end(), spec.ssh_arguments.begin(),
                          spec.ssh_arguments.end());
   return starter;
+}
+
+// Each of these keeps state in the ranks' agents, which would not move with the ranks.
+void check_migratable(const Settings& settings) {
+  const char* other = settings.fault_tolerance != 0 ? "--with-ft"
+                      : settings.profile != 0       ? "--profile"
+                      : settings.trace != 0         ? "--trace"
+                                                    : nullptr;
+  if (settings.migratable == 0 || other == nullptr) return;
+  fail(ErrorClass::kArg, "a job cannot have both --migratable and {}", other);
 }
 
 void note_ignored(const std::vector<std::string>& ignored, JobMap& map) {
@@ -163,6 +175,7 @@ JobMap map_job(const JobSpec& spec, const std::vector<Host>& pool, const Environ
              .stdin_rank = spec.stdin_rank};
   const GivenSettings given = settle_settings(own, map);
   const Settings& settings = given.settings();
+  check_migratable(settings);
   map.grace_ms = spec.grace_ms.value_or(settings.grace_ms);
   map.timeout_ms = spec.timeout_ms.value_or(0);
   map.layout = layout_of(spec, settings);

@@ -57,6 +57,12 @@ struct Mapping {
   std::string rankfile;
 };
 
+struct Checkpoints {
+  int signal = 0;  // the one on which the job is saved in `folder`; 0 for none
+  std::string folder;
+  std::string restart_from;  // empty for a job that starts anew
+};
+
 struct JobSpec {
   std::vector<ProgramSpec> programs;
   std::vector<Variable> variables;  // for every program; a program's own take precedence
@@ -75,6 +81,7 @@ struct JobSpec {
   std::optional<Milliseconds> timeout_ms;  // 0: no limit
   std::optional<int> stdin_rank = 0;
   OutputStyle output;
+  Checkpoints checkpoints;
   std::vector<std::string>
       ignored;  // other launchers' options and variables that mean nothing here
 };

@@ -85,7 +85,7 @@ std::vector<std::string> Plan::rank_variables(int local, std::string_view socket
       socket_name);
 }
 
-Plan make_plan(const JobMap& map, int host, std::int64_t descriptor_limit) {
+Plan make_plan(const JobMap& map, int host, std::int64_t descriptor_limit, bool are_running) {
   Plan plan{.world_size = map.size(),
             .universe_size = map.universe_size,
             .usable_cpus = own_usable_cpus(),
@@ -96,7 +96,7 @@ Plan make_plan(const JobMap& map, int host, std::int64_t descriptor_limit) {
   const std::string where = map.is_local() ? "" : format(" on {}", map.hosts[host].name);
   check_descriptors(static_cast<std::int64_t>(ranks.size()), descriptor_limit, where);
   for (const int rank : ranks) plan.ranks.push_back({rank, map.ranks[rank].app_number});
-  find_programs(map, map.hosts[host], where, plan);
+  if (!are_running) find_programs(map, map.hosts[host], where, plan);
 
   ClaimedPlacement claimed = bind_ranks(map.layout, ranks);
   plan.core_claims = std::move(claimed.claims);

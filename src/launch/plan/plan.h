@@ -35,7 +35,9 @@ struct Plan {
 };
 
 // To be called on `map.hosts[host]`. Throws a Failure or an Error for anything that can be known to
-// be wrong before a rank starts. The job may open `descriptor_limit` descriptors here.
-Plan make_plan(const JobMap& map, int host, std::int64_t descriptor_limit);
+// be wrong before a rank starts. The job may open `descriptor_limit` descriptors here. For ranks
+// that `are_running` already, no program is looked for.
+Plan make_plan(const JobMap& map, int host, std::int64_t descriptor_limit,
+               bool are_running = false);
 
 }  // namespace weft::launch

@@ -83,7 +83,9 @@ Fabric::Fabric(bootstrap::Bootstrap& launcher, const Directory& directory, const
       bell_(bell),
       ticket_(ticket_of(directory, directory.me())),
       kicks_(Descriptor::checked(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "make an eventfd")) {
-  const Startup startup(launcher.identity().size, uuid_of_job(directory));
+  Startup startup(launcher.identity().size, uuid_of_job(directory));
+  if (settings.migratable != 0) startup.keep_variables();
+  const std::vector<int> others = settings.migratable != 0 ? open_rdma_files() : std::vector<int>();
   std::vector<Owned<fi_info>> chosen = choose_rails(settings, directory.job_spans_hosts());
   const bool pins_pages = (chosen[0]->domain_attr->mr_mode & FI_MR_ALLOCATED) != 0;
   std::string devices;
@@ -102,6 +104,8 @@ Fabric::Fabric(bootstrap::Bootstrap& launcher, const Directory& directory, const
     report(format("rank {} uses libfabric's {} on {}; long messages are {}", directory.me(),
                   rails_[0].info().fabric_attr->prov_name, devices, long_messages));
   }
+  if (settings.migratable != 0) device_files_ = open_rdma_files();
+  for (const int file : others) std::erase(device_files_, file);
   keeper_ = start_thread("weft-fabric", "looks after the fabric", [this] { keep(); });
 }
 
@@ -109,6 +113,18 @@ Fabric::~Fabric() {
   stop_keeper();
   keeper_.join();
   for (Rail& rail : rails_) rail.stop();
+}
+
+void Fabric::leave_devices_to_keeper() {
+  const std::lock_guard guard(mutex_);
+  is_left_to_keeper_ = !device_files_.empty();
+  eventfd_write(kicks_.get(), 1);
+}
+
+void Fabric::close_all(std::unique_ptr<Fabric> fabric) {
+  std::vector<int> files = std::move(fabric->device_files_);
+  fabric.reset();
+  Library::unload_if_holding(std::move(files));
 }
 
 void Fabric::make_slots() {
@@ -170,7 +186,8 @@ Peer* Fabric::meet(PeerId id, const std::string& card) {
       control::from_wire<Whereabouts>(published.fabric).value_or(Whereabouts());
   const char* provider = rails_[0].info().fabric_attr->prov_name;
   if (theirs.provider != provider || theirs.rails.empty() || theirs.rails.size() > kMaxRails) {
-    if (settings_.transports != Transports::kFabric) return peers_[id].get();
+    if (settings_.transports != Transports::kFabric || settings_.migratable != 0)
+      return peers_[id].get();
     fail(ErrorClass::kOther,
          "this rank uses libfabric's {}, but rank {} on {} uses {}\n"
          "Name one that all hosts have in WEFT_FABRIC_PROVIDER.",
@@ -238,7 +255,7 @@ void* Fabric::descriptor_of_slots(std::size_t rail) const {
 void Fabric::list(Peer& peer) {
   if (std::exchange(peer.is_listed, true)) return;
   listed_.push_back(&peer);
-  if (listed_.size() == 1 && has_sleeper_) eventfd_write(kicks_.get(), 1);
+  if (listed_.size() == 1 && (has_sleeper_ || is_left_to_keeper_)) eventfd_write(kicks_.get(), 1);
 }
 
 // So that a peer that is stuck does not hold up the others.

@@ -93,6 +93,13 @@ class Fabric {
   // The process is exiting, and libfabric is about to take its providers down.
   void stop_keeper();
 
+  // For a rank that CRIU has restored, before any lane uses this. Each of its threads then has
+  // credentials of its own, and the kernel takes writes to an RDMA device only under those that it
+  // was opened with. Only the keeper shares them, so from now on it alone calls the provider.
+  void leave_devices_to_keeper();
+  // For a migratable rank: destroys it, and what the provider would keep of the devices.
+  static void close_all(std::unique_ptr<Fabric> fabric);
+
   // packets.cpp, for the lanes.
   // A lane always holds one slot, in which it builds its next packet behind the header.
   Slot& first_slot(int lane) { return slots_[lane]; }
@@ -177,6 +184,7 @@ class Fabric {
   const Settings& settings_;
   Bell& bell_;
   std::uint64_t ticket_;
+  std::vector<int> device_files_;  // that it opened; known only in a migratable rank
 
   std::mutex mutex_;
   std::unique_ptr<void, void (*)(void*)> slot_memory_{nullptr, std::free};
@@ -199,6 +207,7 @@ class Fabric {
   bool was_polled_ = false;   // since the keeper's last round
   bool has_sleeper_ = false;  // and the bell has not rung since
   bool keeper_watches_ = false;
+  bool is_left_to_keeper_ = false;
   std::atomic<bool> stopping_{false};
   Descriptor kicks_;
   std::thread keeper_;

@@ -75,6 +75,7 @@ void Fabric::keep_until_stopped() {
       registrar_->sweep();
     }
 
+    is_alone = is_alone || is_left_to_keeper_;
     bool is_busy = false;
     if (is_alone || has_sleeper_) is_busy = progress(Move::kNoLane);
     keeper_watches_ = is_alone || has_sleeper_;

@@ -71,7 +71,7 @@ void Fabric::start(std::shared_ptr<Move> move) {
   }
   Peer& peer = *peers_.at(move->peer);
   peer.moves.push_back(std::move(move));
-  issue_moves(peer);
+  if (!is_left_to_keeper_) issue_moves(peer);
   if (!peer.moves.empty()) list(peer);
 }
 

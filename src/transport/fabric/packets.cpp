@@ -39,10 +39,11 @@ Slot& Fabric::send(Peer& peer, int lane, Slot& slot, std::int64_t length) {
   peer.spent.store(peer.spent.load(std::memory_order_relaxed) + weight_of(length),
                    std::memory_order_relaxed);
   const Path& path = peer.paths[0];
-  if (peer.backlog.empty() && length <= inject_bytes_) {
+  const bool may_post = peer.backlog.empty() && !is_left_to_keeper_;
+  if (may_post && length <= inject_bytes_) {
     if (is_taken(peer, fi_inject(rails_[path.rail].endpoint(), slot.bytes, length, path.address)))
       return slot;
-  } else if (peer.backlog.empty() && has_slot_for(peer) && try_post(peer, slot, length)) {
+  } else if (may_post && has_slot_for(peer) && try_post(peer, slot, length)) {
     slot.use = Slot::Use::kSend;
     slot.peer = &peer;
     return take_slot(Slot::Use::kSend, peer);  // which counts the one that has left
@@ -65,7 +66,7 @@ void Fabric::send_control(Peer& peer, Header::Purpose purpose) {
   std::memcpy(packet.data(), &header, sizeof header);
   std::memcpy(&packet[sizeof header], &peer.arrived, sizeof peer.arrived);
   add_to_backlog(peer, packet.data(), kControlBytes);
-  send_backlog(peer);
+  if (!is_left_to_keeper_) send_backlog(peer);
 }
 
 void Fabric::send_receipt(Peer& peer) {
@@ -107,7 +108,7 @@ bool Fabric::collect(int lane, Tray& tray) {
   }
   tray.packets.clear();
   tray.fetched.clear();
-  const bool moved = progress(lane);
+  const bool moved = !is_left_to_keeper_ && progress(lane);
   if (!has_news_for(lane)) return moved;
   has_news_[lane].store(false, std::memory_order_relaxed);
   std::swap(tray, trays_[lane]);

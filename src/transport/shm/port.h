@@ -26,6 +26,12 @@ class Port {
     return drain(inbox_, sink) || arrived;
   }
 
+  // For a segment that is all zeros again.
+  void start_again() {
+    inbox_ = Reader(mapping_.as<Queue>());
+    rings_.clear();
+  }
+
   // Steps past the oldest frame of one of this port's queues.
   void consume(Reader& reader, std::uint32_t length) const {
     if (const std::uint64_t starved = reader.consume(length)) [[unlikely]]

@@ -96,6 +96,27 @@ void Segment::unmap(std::int64_t offset, std::int64_t bytes) {
   mapped_.erase(found);
 }
 
+void Segment::let_go_of_file() {
+  file_.reset();
+  map_all_again(MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE);
+}
+
+void Segment::take_file(Descriptor file) {
+  file_ = std::move(file);
+  file_bytes_ = size_file(file_.get(), heap_offset_);
+  map_all_again(MAP_SHARED);
+}
+
+void Segment::map_all_again(int flags) {
+  const std::lock_guard guard(mutex_);
+  for (const auto& [part, mapped] : mapped_) {
+    if (mmap(mapped.data, part.second, PROT_READ | PROT_WRITE, flags | MAP_FIXED, file_.get(),
+             file_ ? part.first : 0) == MAP_FAILED) {
+      fail_system("map the shared memory anew");
+    }
+  }
+}
+
 std::optional<std::int64_t> Segment::allocate(std::int64_t bytes) {
   auto& allocated = allocated_bytes_.as<std::atomic<std::int64_t>>();
   if (bytes > file_bytes_) return std::nullopt;

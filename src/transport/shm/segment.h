@@ -70,6 +70,11 @@ class Segment {
   // Gives the memory back to the system. No rank may use it any more.
   void discard(std::int64_t offset, std::int64_t bytes);
 
+  // For a rank that is moved. Every mapping keeps its address and loses its contents: it is private
+  // until the new file comes. No other thread may map anything meanwhile.
+  void let_go_of_file();
+  void take_file(Descriptor file);
+
   // For memory that has to be mapped at a certain address.
   [[nodiscard]] int file() const { return file_.get(); }
 
@@ -85,6 +90,7 @@ class Segment {
   };
 
   void unmap(std::int64_t offset, std::int64_t bytes);
+  void map_all_again(int flags);
 
   Descriptor file_;
   std::int64_t heap_offset_;

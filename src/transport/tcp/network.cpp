@@ -59,7 +59,10 @@ Network::Network(bootstrap::Bootstrap& launcher, Directory& directory, const Set
   switchboard_ = start_thread("weft-tcp", "makes connections", [this] { run(); });
 }
 
-Network::~Network() {
+Network::~Network() { stop_switchboard(); }
+
+void Network::stop_switchboard() {
+  if (!switchboard_.joinable()) return;
   stopping_ = true;
   streams_.signals().kick();
   switchboard_.join();

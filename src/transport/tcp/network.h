@@ -50,6 +50,9 @@ class Network {
   [[nodiscard]] bool has_left() const { return presence_ == Presence::kLeft; }
   void come_back() { presence_ = Presence::kHere; }
 
+  // No connection is made, mended or judged from now on.
+  void stop_switchboard();
+
   // The MPI ports that a knock finds open.
   void open_port(std::uint64_t port);
   // False if it was not open, or has been claimed.

@@ -51,6 +51,7 @@ Library load() {
   find(library.freeinfo, "fi_freeinfo");
   find(library.fabric, "fi_fabric");
   find(library.strerror, "fi_strerror");
+  library.handle = handle;
   return library;
 }
 
@@ -62,8 +63,14 @@ bool fork_copies_pinned_pages() {
 
 }  // namespace
 
+Library& Library::loaded() {
+  static Library library = load();
+  return library;
+}
+
 const Library& Library::open() {
-  static const Library library = load();
+  Library& library = loaded();
+  if (library.handle == nullptr) library = load();
   return library;
 }
 
@@ -97,6 +104,7 @@ Startup::~Startup() {
 
 void Startup::impose(const char* name, const std::string& value) {
   const char* old = std::getenv(name);
+  if (old != nullptr && old == value) return;
   before_.emplace_back(name, old == nullptr ? std::nullopt : std::optional<std::string>(old));
   setenv(name, value.c_str(), 1);
 }

@@ -15,8 +15,11 @@
 namespace weft::transport::fabric {
 
 struct Library {
-  // Throws if it is missing or too old. It is never unloaded.
+  // Throws if it is missing or too old.
   static const Library& open();
+  // For a migratable rank that has closed all it had of libfabric. If any of these descriptors is
+  // still open, they are all closed, and the next `open` loads it afresh.
+  static void unload_if_holding(std::vector<int> files);
 
   // Throws "cannot <action>: <cause>" if `result` is one of libfabric's errors.
   void check(std::int64_t result, std::string_view action) const;
@@ -27,7 +30,14 @@ struct Library {
   decltype(&fi_freeinfo) freeinfo;
   decltype(&fi_fabric) fabric;
   decltype(&fi_strerror) strerror;
+  void* handle;
+
+ private:
+  static Library& loaded();
 };
+
+// This process's descriptors of RDMA devices.
+std::vector<int> open_rdma_files();
 
 // While one lives, libfabric may be loaded and endpoints opened. Providers take their options only
 // from the environment, so it holds those that turn their caches and hooks off. The program gets
@@ -38,6 +48,9 @@ class Startup {
   Startup(const Startup&) = delete;
   Startup& operator=(const Startup&) = delete;
   ~Startup();
+
+  // For a process that will start the fabric again, when other threads may be reading them.
+  void keep_variables() { before_.clear(); }
 
  private:
   void impose(const char* name, const std::string& value);
