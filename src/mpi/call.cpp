@@ -3,6 +3,11 @@
 namespace weft::mpi {
 
 int raise(const char* call, const CommObject* comm, const CodeError& failure) {
+  std::string name;
+  if (comm != nullptr) {
+    const LockIf guard(library.threaded, comm->labels_lock);
+    name = comm->name;
+  }
   if (comm == nullptr) {
     comm = library.self;
     // Before MPI 4.0 such errors went to MPI_COMM_WORLD, and many programs set a handler only
@@ -12,7 +17,7 @@ int raise(const char* call, const CommObject* comm, const CodeError& failure) {
   MPI_Comm handle = comm != nullptr ? comm->handle() : MPI_COMM_NULL;
   // A copy, since the program's handler may replace itself or free the communicator.
   const Errhandler errhandler = comm != nullptr ? comm->errhandler : Errhandler();
-  return errhandler.raise(call, &handle, failure);
+  return errhandler.raise(call, &handle, failure, name);
 }
 
 int raise_current(const char* call, MPI_Comm comm) {

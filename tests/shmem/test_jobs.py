@@ -47,16 +47,21 @@ MISTAKES = {
 }
 
 
+def placeless(result):
+    """The messages, with each failed call and its cause as "call: cause"."""
+    return re.sub(r" failed at \S+\n +", ": ", result.stderr)
+
+
 @pytest.mark.parametrize("fault", MISTAKES)
 def test_a_mistake_ends_the_job_with_one_message(fault):
     result = job(FAULTS, fault)
     assert result.returncode == 1
-    assert len(re.findall(MISTAKES[fault], result.stderr)) == 1, result.stderr
+    assert len(re.findall(MISTAKES[fault], placeless(result))) == 1, result.stderr
 
 
 @pytest.mark.parametrize("fault", ["pe", "stack", "unaligned", "signal"])
 def test_the_origin_finds_a_mistake_that_is_aimed_at_another_host(fault):
-    assert re.search(MISTAKES[fault], job(FAULTS, fault, WEFT_TRANSPORTS="tcp").stderr)
+    assert re.search(MISTAKES[fault], placeless(job(FAULTS, fault, WEFT_TRANSPORTS="tcp")))
 
 
 def test_global_exit_ends_all_pes_with_its_status():
@@ -93,7 +98,7 @@ def test_info_gives_the_size_of_the_heap(variables, size):
 def test_a_size_that_is_none_is_refused(text):
     result = job(FAULTS, SHMEM_SYMMETRIC_HEAP_SIZE=text)
     assert result.returncode == 1
-    assert f'shmem_init: SHMEM_SYMMETRIC_HEAP_SIZE is "{text}"' in result.stderr
+    assert f'shmem_init: SHMEM_SYMMETRIC_HEAP_SIZE is "{text}"' in placeless(result)
 
 
 def test_pes_must_agree_on_the_size():

@@ -5,6 +5,7 @@
 #include "mpi/call.h"
 #include "mpi/checked/checked.h"
 #include "mpi/objects/request_object.h"
+#include "runtime/failure.h"
 #include "world/connections.h"
 
 namespace weft::mpi {
@@ -114,7 +115,7 @@ extern "C" int PMPI_Is_thread_main(int* flag) {
 
 #pragma weak MPI_Abort = PMPI_Abort
 extern "C" int PMPI_Abort(MPI_Comm /*comm*/, int errorcode) {
-  abort_job(errorcode, format(" called MPI_Abort with code {}", errorcode));
+  runtime::abort_on_request(errorcode, format("called MPI_Abort with code {}", errorcode));
 }
 
 }  // namespace weft::mpi

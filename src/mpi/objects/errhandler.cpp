@@ -6,6 +6,7 @@
 
 #include "mpi/objects/comm_object.h"
 #include "mpi/objects/error_codes.h"
+#include "runtime/failure.h"
 
 namespace weft::mpi {
 
@@ -44,31 +45,29 @@ bool Errhandler::ends_job() const {
   return !user_ && handle_ != MPI_ERRORS_RETURN;
 }
 
-int Errhandler::raise(const char* call, void* handle, const CodeError& failure) const {
+int Errhandler::raise(const char* call, void* handle, const CodeError& failure,
+                      std::string_view name) const {
   if (abi::kUnsetHandlersDeferToWorld && !Errhandler(*this).was_set_ && library.world != nullptr) {
     const Errhandler worlds = library.world->errhandler;
     MPI_Comm world = MPI_COMM_WORLD;
-    if (worlds.was_set_) return worlds.raise(call, &world, failure);
+    if (worlds.was_set_) return worlds.raise(call, &world, failure, name);
   }
-  std::string details = format("{}: {}", call, failure.text);
   if (ends_job()) {
     // A callback may have failed with one of the program's codes.
     const ErrorClassInfo* info = find_error_class(failure.code);
-    const std::string name = info != nullptr ? info->name : error_text(failure.code).value_or("");
-    if (!name.empty()) {
-      details.insert(std::min(details.find('\n'), details.size()), format(" ({})", name));
-    }
-    abort_job(failure.code, ": " + details);
+    const std::string error = info != nullptr ? info->name : error_text(failure.code).value_or("");
+    runtime::abort_for_error(failure.code, {call, name, error, failure.text});
   }
-  remember_error(failure.code, details);
+  remember_error(failure.code, format("{}: {}", call, failure.text));
   return call_program(handle, failure.code);
 }
 
 void Errhandler::raise_for_program(const char* call, void* handle, int code) const {
   if (ends_job()) {
     const std::string text = error_text(code).value_or("");
-    abort_job(code, format(": {}: the program raised error code {}{}{}", call, code,
-                           text.empty() ? "" : ": ", text));
+    runtime::abort_for_error(code, {.call = call,
+                                    .cause = format("the program raised error code {}{}{}", code,
+                                                    text.empty() ? "" : ": ", text)});
   }
   call_program(handle, code);
 }

@@ -54,7 +54,9 @@ class Errhandler {
 
   // Returns the code for the call to return, if it returns. `handle` points to a copy of the
   // object's handle. A program's handler may throw, so callers must not be noexcept.
-  [[gnu::cold]] int raise(const char* call, void* handle, const CodeError& failure) const;
+  // `name` is the object's, if it has one and the call was made on it.
+  [[gnu::cold]] int raise(const char* call, void* handle, const CodeError& failure,
+                          std::string_view name = {}) const;
   // The same for a code that the program raises itself.
   [[gnu::cold]] void raise_for_program(const char* call, void* handle, int code) const;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "coll/coll.h"
+#include "runtime/failure.h"
 #include "runtime/runtime.h"
 #include "world/comms.h"
 #include "world/contexts.h"
@@ -178,7 +179,7 @@ void Pe::quiet() {
 }
 
 void end_job(Call call) noexcept {
-  runtime::abort_job(1, format(": {}: {}", call.name, current_error().what()));
+  runtime::abort_for_error(1, {.call = call.name, .cause = current_error().what()});
 }
 
 }  // namespace weft::shmem

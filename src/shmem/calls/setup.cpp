@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "base/log.h"
+#include "runtime/failure.h"
 #include "runtime/runtime.h"
 #include "shmem/calls/environment.h"
 #include "shmem/calls/operations.h"
@@ -116,7 +117,7 @@ void finalize(Call call) noexcept {
 }
 
 void global_exit(Call call, int status) noexcept {
-  runtime::abort_job(status, format(" called {} with status {}", call.name, status));
+  runtime::abort_on_request(status, format("called {} with status {}", call.name, status));
 }
 
 void query_thread(Call call, int* provided) noexcept {

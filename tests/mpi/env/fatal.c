@@ -51,15 +51,15 @@ int main(int argc, char** argv) {
     return 0;
   }
   SUCCEEDS(MPI_Init(&argc, &argv));
-  check_ends(argv[0], "early", MPI_ERR_OTHER, "MPI_Comm_rank: MPI_Init has not been called");
-  check_ends(argv[0], "level", MPI_ERR_ARG, "MPI_Init_thread: required is 77");
+  check_ends(argv[0], "early", MPI_ERR_OTHER, "(MPI_ERR_OTHER)\n  MPI_Init has not been called");
+  check_ends(argv[0], "level", MPI_ERR_ARG, "MPI_Init_thread failed at ");
   check_ends(argv[0], "abort", 42, "called MPI_Abort with code 42");
   // In most ABIs the first added code is a multiple of 256, which must not read as success.
   const int first_added = (MPI_ERR_LASTCODE + 1) % 256 == 0 ? 1 : (MPI_ERR_LASTCODE + 1) % 256;
   check_ends(argv[0], "own", first_added, "the mesh is tangled");
   check_ends(argv[0], "callback", first_added, "(the mesh is tangled)");
   check_ends(argv[0], "passed", MPI_ERR_TAG, "MPI_Send: tag is -7");
-  check_ends(argv[0], "late", MPI_ERR_OTHER, "MPI_Barrier: MPI_Finalize has been called already");
+  check_ends(argv[0], "late", MPI_ERR_OTHER, "\n  MPI_Finalize has been called already");
   check_ends(argv[0], "again", MPI_ERR_OTHER, "use MPI_Session_init");
   return MPI_Finalize();
 }
