@@ -19,6 +19,7 @@ struct Rule {
   int most_ranks;
   std::int64_t most_bytes;
   Algorithm* algorithm;
+  std::int64_t more_bytes_per_rank = 0;
 };
 constexpr int kAny = INT_MAX;
 constexpr std::int64_t kAnySize = INT64_MAX;
@@ -28,44 +29,50 @@ Task bcast_announced(Team team, Buffer data, int root);
 Task allreduce_long(Team team, Operands operands);
 
 // The first rule that fits is taken. Sizes are of packed data that is sent, so ranks agree on them
-// whatever their datatypes, and whatever room they offer. The limits come from the algorithms'
-// costs, with a message worth about 2 KiB; they have not been tuned on a network.
+// whatever their datatypes, and whatever room they offer. The limits lie between those that
+// bench/simulator finds for RDMA and for TCP. Its switches never block, so it always prefers many
+// messages at once; the longest blocks go to one peer at a time all the same.
 // clang-format off
 constexpr Rule<decltype(bcast_binomial)> kBcastRules[] = {
-    {3,    kAnySize,   bcast_binomial},  // nobody passes anything on
+    {2,    kAnySize,   bcast_binomial},  // nobody passes anything on
     {kAny, kAnySize,   bcast_announced}};
 constexpr Rule<decltype(bcast_binomial)> kAnnouncedBcastRules[] = {  // by the root's size
-    {7,    kAnySize,   bcast_binomial},
-    {kAny, 512 * kKiB, bcast_binomial},
+    {kAny, 128 * kKiB, bcast_binomial, 2 * kKiB},
     {kAny, kAnySize,   bcast_scatter_ring}};
 constexpr Rule<decltype(gather_linear)> kGatherRules[] = {  // by the block
-    {16,   kAnySize,   gather_linear},
-    {kAny, 512,        gather_binomial},
+    {32,   kAnySize,   gather_linear},
+    {kAny, kKiB,       gather_binomial},
     {kAny, kAnySize,   gather_linear}};
 constexpr Rule<decltype(scatter_linear)> kScatterRules[] = {
     {16,   kAnySize,   scatter_linear},
     {kAny, kAnySize,   scatter_binomial}};
 constexpr Rule<decltype(allgather_ring)> kAllgatherRules[] = {  // by the mean block
     {4,    kAnySize,   allgather_linear},
+    {12,   512 * kKiB, allgather_linear},
     {kAny, 2 * kKiB,   allgather_bruck},
+    {kAny, 512 * kKiB, allgather_linear},
     {kAny, kAnySize,   allgather_ring}};
 constexpr Rule<decltype(alltoall_linear)> kAlltoallRules[] = {  // by the block
-    {8,    kAnySize,   alltoall_linear},
-    {kAny, 256,        alltoall_bruck},
-    {kAny, 32 * kKiB,  alltoall_linear},
+    {12,   kAnySize,   alltoall_linear},
+    {24,   128,        alltoall_bruck},
+    {24,   512 * kKiB, alltoall_linear},
+    {kAny, 512,        alltoall_bruck},
+    {kAny, 512 * kKiB, alltoall_linear},
     {kAny, kAnySize,   alltoall_pairwise}};
 constexpr Rule<decltype(reduce_binomial)> kReduceRules[] = {
-    {3,    kAnySize,   reduce_binomial},
-    {kAny, 32 * kKiB,  reduce_binomial},
+    {3,    128 * kKiB, reduce_binomial},
+    {8,    32 * kKiB,  reduce_binomial},
+    {kAny, 8 * kKiB,   reduce_binomial},
     {kAny, kAnySize,   reduce_halving}};
 constexpr Rule<decltype(allreduce_doubling)> kAllreduceRules[] = {
+    {2,    32 * kKiB,  allreduce_doubling},
     {kAny, 8 * kKiB,   allreduce_doubling},
-    {kAny, 256 * kKiB, allreduce_halving},
-    {64,   kAnySize,   allreduce_long},
-    {kAny, kAnySize,   allreduce_halving}};
+    {16,   kAnySize,   allreduce_long},
+    {kAny, 0,          allreduce_halving, 8 * kKiB},
+    {kAny, kAnySize,   allreduce_long}};
 constexpr Rule<decltype(reduce_scatter_pairwise)> kReduceScatterRules[] = {  // by the whole
-    {4,    kAnySize,   reduce_scatter_pairwise},
-    {kAny, 4 * kKiB,   reduce_scatter_doubling},
+    {13,   kAnySize,   reduce_scatter_pairwise},
+    {kAny, 0,          reduce_scatter_doubling, 192},
     {kAny, kAnySize,   reduce_scatter_pairwise}};
 // clang-format on
 
@@ -74,7 +81,10 @@ constexpr std::int64_t kAnnouncedBytes = 1016;
 
 template <typename Algorithm>
 Algorithm* pick(const Rule<Algorithm>* rule, const Team& team, std::int64_t size_bytes) {
-  while (team.size() > rule->most_ranks || size_bytes > rule->most_bytes) ++rule;
+  while (team.size() > rule->most_ranks ||
+         size_bytes > rule->most_bytes + team.size() * rule->more_bytes_per_rank) {
+    ++rule;
+  }
   return rule->algorithm;
 }
 
