@@ -70,6 +70,12 @@ class Bootstrap {
   // Gives the launcher this rank's control/profile_log.h. False if it makes no profiles.
   virtual bool share_profile(const Descriptor& /*log*/) { return false; }
 
+  // The lasting connection to an agent of mpirun's. Neither call waits, since an agent that is
+  // stopped must not stop its ranks. They are for one thread at a time.
+  [[nodiscard]] virtual bool has_agent() const { return false; }
+  virtual bool try_tell_agent(const control::Message& /*message*/) { return false; }
+  virtual std::optional<control::Message> try_hear_agent() { return std::nullopt; }
+
   // Ends the whole job with this exit status. The message is printed once, however many ranks call
   // this, after all that the program has printed. It starts with "rank N on HOST".
   [[noreturn]] virtual void abort_job(int status, std::string_view message) = 0;

@@ -1,6 +1,7 @@
 #include "bootstrap/launched.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -52,6 +53,14 @@ class Launched final : public Bootstrap {
     return true;
   }
 
+  [[nodiscard]] bool has_agent() const override { return true; }
+  bool try_tell_agent(const control::Message& message) override {
+    return is_agent_ready_for(POLLOUT) && agent_.send(message);
+  }
+  std::optional<control::Message> try_hear_agent() override {
+    return is_agent_ready_for(POLLIN) ? agent_.receive().message : std::nullopt;
+  }
+
   [[noreturn]] void abort_job(int status, std::string_view message) override {
     flush_before_abort();
     const std::string text(message.substr(0, control::kMaxTextBytes));
@@ -65,6 +74,11 @@ class Launched final : public Bootstrap {
   }
 
  private:
+  [[nodiscard]] bool is_agent_ready_for(short event) const {
+    pollfd file{agent_.descriptor(), event};
+    return getpid() == owner_ && poll(&file, 1, 0) > 0 && file.revents == event;
+  }
+
   std::string ask_mpirun(const control::Message& question, ErrorClass refusal) override {
     return ask(call_agent(), question, refusal);
   }

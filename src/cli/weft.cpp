@@ -14,6 +14,7 @@
 #include "launch/drop_in/auditor.h"
 #include "launch/drop_in/inspect.h"
 #include "launch/failure.h"
+#include "launch/reception/status.h"
 #include "launch/tree/uplink.h"
 
 namespace weft {
@@ -26,6 +27,8 @@ constexpr std::string_view kUsage =
     "  doctor [--hosts a,b,...]\n"
     "                   checks each host, the search paths and every route, and names each cure\n"
     "  info PROGRAM     which MPI a program or library was built for, and whether it runs on Weft\n"
+    "  status [JOB] [--json]\n"
+    "                   what each rank of a running job waits for; JOB is its mpirun's process id\n"
     "  env              for `eval \"$(weft env)\"`: programs then use Weft without mpirun too\n"
     "  --version        the version\n";
 
@@ -54,6 +57,7 @@ int main(int argc, char** argv) {
     const std::vector<std::string_view> words(argv + std::min(argc, 1), argv + argc);
     if (!words.empty() && words.back() != "--help" && words.back() != "-h") {
       if (words[0] == "doctor") return launch::run_doctor(std::span(words).subspan(1));
+      if (words[0] == "status") return launch::run_status(std::span(words).subspan(1));
       if (words[0] == launch::kAgentWord) return launch::probe::run(std::span(words).subspan(1));
     }
     const bool inspects = words.size() == 2 && words[0] == "info" && !words[1].starts_with('-');
@@ -62,6 +66,9 @@ int main(int argc, char** argv) {
     if (weft::write_all(STDOUT_FILENO, text)) return is_well ? 0 : launch::kStatusFailure;
     weft::report("cannot write to standard output");
     return weft::launch::kStatusFailure;
+  } catch (const launch::Failure& failure) {
+    weft::report(failure.text);
+    return failure.status;
   } catch (const std::exception& error) {
     weft::report(error.what());
     return weft::launch::kStatusUsage;

@@ -122,7 +122,10 @@ Received Channel::receive() const {
   FileSpace space{};
   msghdr header{
       .msg_iov = &body, .msg_iovlen = 1, .msg_control = &space, .msg_controllen = sizeof space};
-  const ssize_t size = TEMP_FAILURE_RETRY(recvmsg(socket_.get(), &header, MSG_CMSG_CLOEXEC));
+  ssize_t size = TEMP_FAILURE_RETRY(recvmsg(socket_.get(), &header, MSG_CMSG_CLOEXEC));
+  // A peer that closes with a message unread causes this once, ahead of all that it has sent.
+  if (size < 0 && errno == ECONNRESET)
+    size = TEMP_FAILURE_RETRY(recvmsg(socket_.get(), &header, MSG_CMSG_CLOEXEC));
   Received received;
   if (size < 0) {
     received.ended = errno != EAGAIN;

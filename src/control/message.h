@@ -1,8 +1,9 @@
 // The messages between a rank and the agent that started it.
 //
-// A rank says Hello and gets one answer, Welcome or Taken. After that only the rank speaks on
-// that connection. A question takes a connection of its own, which brings one Answer, so that
-// threads need not share one and a rank's last words never wait behind a question.
+// A rank says Hello and gets one answer, Welcome or Taken. After that the agent sends only an
+// Inquiry now and then, which the rank may never read. A question takes a connection of its own,
+// which brings one Answer, so that threads need not share one and a rank's last words never wait
+// behind a question.
 #pragma once
 
 #include <cstddef>
@@ -17,12 +18,13 @@
 #include "control/crash.h"
 #include "control/profile_log.h"
 #include "control/recovery.h"
+#include "control/stall.h"
 
 namespace weft::control {
 
 // Rises with every change to the messages. The encoding of Hello never changes, so that any two
 // versions can tell that they differ.
-inline constexpr std::int32_t kProtocol = 2;
+inline constexpr std::int32_t kProtocol = 3;
 inline constexpr std::size_t kMaxMessageBytes = std::size_t{16} << 20;
 inline constexpr std::size_t kMaxCardBytes = 1024;
 // For a rank's last words, and for service and port names.
@@ -106,7 +108,8 @@ struct Answer {
 };
 
 using Message = std::variant<Hello, Welcome, Taken, InUse, Abort, Card, CardQuestion, SpawnQuestion,
-                             NameQuestion, Answer, Motion, BulletinQuestion, Crash, ProfileLog>;
+                             NameQuestion, Answer, Motion, BulletinQuestion, Crash, ProfileLog,
+                             StallNote, Inquiry, Testimony>;
 
 std::string encode(const Message& message);
 // Nothing, if the bytes are not exactly one message.

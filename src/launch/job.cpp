@@ -8,7 +8,9 @@
 #include <cstring>
 
 #include "base/error.h"
+#include "diagnose/stall/report.h"
 #include "launch/head/chorus.h"
+#include "launch/head/detective.h"
 #include "launch/head/guest.h"
 #include "launch/head/input.h"
 #include "launch/head/names.h"
@@ -16,6 +18,7 @@
 #include "launch/process/guard.h"
 #include "launch/profile/collector.h"
 #include "launch/reception/reception.h"
+#include "launch/reception/status.h"
 
 namespace weft::launch {
 namespace {
@@ -42,7 +45,9 @@ class Job {
         agent_(process.inheritance),
         roster_(agent_, begin_order(settings, output_)),
         worlds_(spec, agent_, roster_, output_),
-        grace_ms_(settings.grace_ms) {}
+        grace_ms_(settings.grace_ms) {
+    offer_status(reception_, detective_, process.guard);
+  }
 
   int run(const JobMap& map, const Settings& settings) {
     profile_ = ProfileCollector::start(map, settings);
@@ -87,6 +92,7 @@ class Job {
     Milliseconds deadline = std::min(phase_end_, timeout_);
     output_.add_waits(waits, deadline);
     if (phase_ != Phase::kFlushing) agent_.add_waits(waits, deadline);
+    deadline = std::min(deadline, detective_.deadline());
     if (phase_ == Phase::kRunning) {
       input_.add_waits(waits, deadline);
       names_.add_waits(waits);
@@ -104,6 +110,10 @@ class Job {
     reception_.serve();
     if (phase_ == Phase::kRunning) serve_running();
     if (now_ms() >= timeout_) time_out();
+    or_fail([&] {
+      if (const auto deadlock = detective_.serve(phase_ == Phase::kRunning && !status_))
+        fail(*deadlock);
+    });
     if (now_ms() >= phase_end_) end_phase();
     for (const Downward& order : output_.serve()) agent_.obey(order);
   }
@@ -149,6 +159,9 @@ class Job {
   }
   void hear(int agent, const news::Printed& printed) { output_.hear(agent, printed); }
   void hear(int /*agent*/, const news::Drained& drained) { output_.hear(drained); }
+  void hear(int agent, const news::Quiet& quiet) { detective_.hear(agent, quiet); }
+  void hear(int /*agent*/, const news::Overdue& overdue) { detective_.hear(overdue); }
+  void hear(int /*agent*/, const news::States& states) { detective_.hear(states); }
   void hear(int agent, const news::WantInput& /*want*/) { input_.want(agent); }
 
   void hear(int /*agent*/, const diagnose::RankProfile& rank) {
@@ -287,7 +300,11 @@ class Job {
     timeout_ = kNever;
     interrupt({kStatusTimeout, format("the job has reached its time limit of {:g} s; ending it",
                                       static_cast<double>(timeout_ms_) / 1000)});
-    terminate(SIGTERM, grace_ms_);
+    if (phase_ != Phase::kRunning) return terminate(SIGTERM, grace_ms_);
+    detective_.ask([this](const diagnose::Snapshot& snapshot, bool /*is_deadlock*/) {
+      if (diagnose::has_started_mpi(snapshot)) output_.say(diagnose::status_report(snapshot));
+      terminate(SIGTERM, grace_ms_);
+    });
   }
 
   // True if it found a new error.
@@ -336,6 +353,7 @@ class Job {
   Agent agent_;
   Roster roster_;
   Worlds worlds_;
+  Detective detective_{agent_, worlds_, output_};
   Input input_;
   Names names_;
   Chorus chorus_;

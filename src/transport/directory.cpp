@@ -25,6 +25,15 @@ bool Directory::has_failed(Name name) const {
   return known != numbers_.end() && troubles_.is_shunned(known->second);
 }
 
+std::vector<std::uint64_t> Directory::foreign_jobs() const {
+  const std::lock_guard guard(mutex_);
+  std::vector<std::uint64_t> jobs;
+  for (const auto& [name, number] : numbers_) {
+    if (jobs.empty() || jobs.back() != name.job_id) jobs.push_back(name.job_id);
+  }
+  return jobs;
+}
+
 int Directory::add_bonds(PeerId peer, int change) {
   const std::lock_guard guard(mutex_);
   return bonds_[peer] += change;

@@ -10,6 +10,7 @@
 #include <map>
 #include <mutex>
 #include <string>
+#include <vector>
 
 #include "base/secret.h"
 #include "base/settings.h"
@@ -69,6 +70,8 @@ class Directory {
   [[nodiscard]] bool knows_foreigners() const {
     return knows_foreigners_.load(std::memory_order_relaxed);
   }
+  // Those that it has ever known a process of.
+  [[nodiscard]] std::vector<std::uint64_t> foreign_jobs() const;
   // Changes the count of the program's communicators that a foreign process is in, and returns it.
   int add_bonds(PeerId peer, int change);
 

@@ -47,6 +47,9 @@ struct Snapshot {
   bool survives_failures = false;
 };
 
+// Whether any rank that lives is known to have.
+bool has_started_mpi(const Snapshot& snapshot);
+
 class Symbolizer;
 
 // On the rank's host. It takes the stacks out of the testimony.

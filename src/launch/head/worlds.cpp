@@ -33,7 +33,7 @@ void Worlds::launch(order::Prepare order, Outcome outcome) {
   const int number = order.world;
   pool_ = std::exchange(order.map.pool, {});
   order.agent_of_host = roster_.agents_for(order.map);
-  order.first_job_id = random_number();
+  order.first_job_id = first_job_ids_[number] = random_number();
   order.seed = Secret::random();
   order.survives_failures = survive_failures_;
   if (survive_failures_) arbiter_.add_world(order.first_job_id);
@@ -168,6 +168,13 @@ std::optional<Verdict> Worlds::verdict_on(const news::Failed& failed) const {
 bool Worlds::have_ended() const {
   return std::all_of(worlds_.begin(), worlds_.end(),
                      [](const auto& entry) { return entry.second.running.empty(); });
+}
+
+std::vector<diagnose::WorldFacts> Worlds::history() const {
+  std::vector<diagnose::WorldFacts> worlds;
+  for (const auto& [number, job_id] : first_job_ids_)
+    worlds.push_back({number, job_id, !worlds_.contains(number)});
+  return worlds;
 }
 
 Worlds::World* Worlds::find(int number) {

@@ -41,6 +41,14 @@ class Worlds {
   [[nodiscard]] std::optional<Verdict> verdict_on(const news::Failed& failed) const;
 
   [[nodiscard]] bool have_ended() const;
+  // Calls `see` with the order for each world that is left, and the agents that still have ranks of
+  // it.
+  template <typename See>
+  void visit(const See& see) const {
+    for (const auto& [number, world] : worlds_) see(world.order, world.running);
+  }
+  // All worlds that there have been.
+  [[nodiscard]] std::vector<diagnose::WorldFacts> history() const;
 
   // casualties.cpp, for a job that survives failures.
   [[nodiscard]] bool survive_failures() const { return survive_failures_; }
@@ -80,6 +88,7 @@ class Worlds {
   Roster& roster_;
   Output& output_;
   std::map<int, World> worlds_;
+  std::map<int, std::uint64_t> first_job_ids_;  // by world, and never removed
   int next_number_ = 1;
   std::vector<Host> pool_;  // with the ranks of all live worlds
   std::optional<int> universe_size_;

@@ -192,6 +192,10 @@ void Agent::carry_out(const order::Reply& reply) {
   if (Ranks* ranks = find(reply.world)) ranks->desk().hear(reply);
 }
 
+void Agent::carry_out(const order::Survey& survey) {
+  for (auto& [world, ranks] : worlds_) ranks.lookout().begin(survey);
+}
+
 void Agent::carry_out(const CardNews& card) {
   if (Ranks* ranks = find(card.world)) ranks->desk().hear(card);
 }

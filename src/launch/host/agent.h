@@ -55,6 +55,7 @@ class Agent {
   void carry_out(const order::Finish& finish);
   void carry_out(const order::Terminate& terminate);
   void carry_out(const order::Kill& kill);
+  void carry_out(const order::Survey& survey);
   void carry_out(const CardNews& card);
   void carry_out(const Lead& lead);
   void carry_out(const control::Bulletin& bulletin);

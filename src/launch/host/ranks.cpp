@@ -59,6 +59,21 @@ control::CardQuestion Ranks::card_key(int local) const {
   return {world_.first_job_id + ranks_[local].programs - 1, rank_of(local)};
 }
 
+Lookout::Sighting Ranks::sight(int local) const {
+  using diagnose::Standing;
+  const Rank& rank = ranks_[local];
+  const control::ProcessName name{world_.first_job_id + std::max(rank.programs - 1, 0),
+                                  rank_of(local)};
+  if (const std::optional<Holder>& holder = rank.holder) {
+    if (!holder->in_use) return {name, Standing::kFinalized, holder->process};
+    return {name, Standing::kRunning, holder->process,
+            holder->channel ? &holder->channel : nullptr};
+  }
+  // A failure is about to end the job with a better report.
+  if (rank.has_ended) return {name, suspect_ ? Standing::kRunning : Standing::kEnded};
+  return {name, rank.programs == 0 ? Standing::kStarting : Standing::kFinalized, rank.child};
+}
+
 void Ranks::cancel_start() {
   is_starting_ = false;
   started_ = size();
@@ -95,6 +110,7 @@ void Ranks::start_rank(int local, Capture& capture, Feed& feed) {
 void Ranks::add_waits(std::vector<pollfd>& waits, Milliseconds& deadline) const {
   waits.push_back({watched_.descriptor(), POLLIN});
   if (suspect_) deadline = std::min(deadline, suspect_->deadline);
+  deadline = std::min(deadline, lookout_.deadline());
   if (is_starting_ || (have_ended() && !has_told_end_)) deadline = 0;
 }
 
@@ -114,6 +130,7 @@ void Ranks::serve() {
     }
   }
   if (suspect_ && now_ms() >= suspect_->deadline) convict(std::nullopt);
+  lookout_.serve();
   if (have_ended()) profiles_.tell();
   if (have_ended() && !std::exchange(has_told_end_, true))
     news_.emplace_back(news::Ended{world_.world});
@@ -269,6 +286,7 @@ void Ranks::read_holder(int local) {
     if (received.ended) holder.channel = {};
     if (!received.message) return;
     inquest_.hear(rank_of(local), *received.message);
+    lookout_.hear(local, *received.message);
     if (const auto* use = std::get_if<control::InUse>(&*received.message)) {
       holder.in_use = use->in_use != 0;
     } else if (const auto* abort = std::get_if<control::Abort>(&*received.message)) {
@@ -303,6 +321,7 @@ void Ranks::drop_holder(int local) {
   desk_.publish(card_key(local), {false, format("{} has ended", rank_name(rank_of(local)))});
   profiles_.note_end(rank_of(local), !ranks_[local].holder->in_use);
   ranks_[local].holder.reset();
+  lookout_.forget(local);
   --live_processes_;
 }
 

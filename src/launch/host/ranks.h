@@ -17,6 +17,7 @@
 #include "launch/host/desk.h"
 #include "launch/host/feed.h"
 #include "launch/host/inquest.h"
+#include "launch/host/lookout.h"
 #include "launch/process/process_watch.h"
 #include "launch/process/spawner.h"
 #include "launch/profile/logs.h"
@@ -31,6 +32,7 @@ class Ranks {
         std::vector<News>& news);
 
   [[nodiscard]] Desk& desk() { return desk_; }
+  [[nodiscard]] Lookout& lookout() { return lookout_; }
 
   void allow_start() { is_starting_ = true; }
   void cancel_start();
@@ -87,6 +89,7 @@ class Ranks {
   [[nodiscard]] int rank_of(int local) const { return plan_.ranks[local].rank; }
   [[nodiscard]] std::optional<int> local_of(int rank) const;
   [[nodiscard]] control::CardQuestion card_key(int local) const;
+  [[nodiscard]] Lookout::Sighting sight(int local) const;
   void start_rank(int local, Capture& capture, Feed& feed);
 
   void accept_callers();
@@ -124,6 +127,7 @@ class Ranks {
   Spawner spawner_;
   WatchSet watched_;
   std::vector<Rank> ranks_;
+  Lookout lookout_{world_.world, size(), news_, [this](int local) { return sight(local); }};
   std::map<int, control::Channel> callers_;  // by descriptor; they have not spoken yet
   std::vector<control::Channel> unanswered_;
   std::map<int, SharedFile> shared_files_;  // by the program's turn, until every rank has it

@@ -15,6 +15,7 @@
 #include "diagnose/profile/rank_profile.h"
 #include "launch/failure.h"
 #include "launch/plan/job_map.h"
+#include "launch/tree/survey.h"
 
 namespace weft::launch {
 
@@ -146,7 +147,7 @@ struct Kill {};
 using Order = std::variant<order::Begin, order::Enlist, order::Prepare, order::Start, order::Drop,
                            order::Reply, order::Credit, order::Drain, order::Input, order::Resize,
                            order::Pass, order::Finish, order::Terminate, order::Kill,
-                           control::Bulletin, CardNews, Lead>;
+                           control::Bulletin, CardNews, Lead, order::Survey>;
 
 namespace news {
 
@@ -229,7 +230,8 @@ struct WantInput {};
 using News = std::variant<news::Reached, news::Lost, news::Prepared, news::Started, news::Ended,
                           news::Failed, news::Note, news::WantCard, news::Ask, news::Printed,
                           news::Drained, news::WantInput, news::Casualty, control::Motion, CardNews,
-                          Lead, news::LastWords, diagnose::RankProfile, diagnose::TracePiece>;
+                          Lead, news::LastWords, diagnose::RankProfile, diagnose::TracePiece,
+                          news::Quiet, news::Overdue, news::States>;
 
 struct Downward {
   int to = kEveryAgent;
