@@ -9,6 +9,7 @@
 #include "base/descriptor.h"
 #include "base/error.h"
 #include "base/secret.h"
+#include "bootstrap/mooring.h"
 #include "control/channel.h"
 #include "control/hosts.h"
 #include "control/message.h"
@@ -30,6 +31,8 @@ struct Identity {
   int universe_size = 1;    // the slots of all the job's hosts, or its ranks if those are more
   std::string parent_port;  // what the spawner gave; empty in a world that was not spawned
   bool survives_failures = false;
+  // Then `hosts` changes while the rank is halted, and is only for those who hold a lane.
+  bool is_migratable = false;
 };
 
 class Bootstrap {
@@ -75,6 +78,9 @@ class Bootstrap {
   [[nodiscard]] virtual bool has_agent() const { return false; }
   virtual bool try_tell_agent(const control::Message& /*message*/) { return false; }
   virtual std::optional<control::Message> try_hear_agent() { return std::nullopt; }
+
+  // Null unless the rank is migratable.
+  virtual Mooring* mooring() { return nullptr; }
 
   // Ends the whole job with this exit status. The message is printed once, however many ranks call
   // this, after all that the program has printed. It starts with "rank N on HOST".

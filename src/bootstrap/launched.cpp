@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
+#include <mutex>
 
 #include "base/error.h"
 #include "base/log.h"
@@ -17,7 +18,7 @@
 namespace weft::bootstrap {
 namespace {
 
-class Launched final : public Bootstrap {
+class Launched final : public Bootstrap, private Mooring {
  public:
   Launched(Identity identity, std::string socket_name, control::Channel agent,
            std::vector<Descriptor> files)
@@ -27,12 +28,12 @@ class Launched final : public Bootstrap {
         shared_file_(std::move(files[0])) {
     if (files.size() > 1) hold_lifeline(std::move(files[1]));
   }
-  ~Launched() override {
-    if (lifeline_ && getpid() == owner_) fcntl(lifeline_.get(), F_SETFL, 0);
-  }
+  ~Launched() override { drop_lifeline(); }
 
   [[nodiscard]] const Identity& identity() const override { return identity_; }
   Descriptor take_shared_file() override { return std::move(shared_file_); }
+
+  Mooring* mooring() override { return identity_.is_migratable ? this : nullptr; }
 
   void publish_card(std::string_view card) override {
     WEFT_ASSERT(card.size() <= control::kMaxCardBytes);
@@ -44,6 +45,7 @@ class Launched final : public Bootstrap {
   }
 
   [[nodiscard]] control::Channel call_agent() const override {
+    const std::unique_lock moored = await_mooring();
     return control::Channel::connect(socket_name_);
   }
 
@@ -55,15 +57,21 @@ class Launched final : public Bootstrap {
 
   [[nodiscard]] bool has_agent() const override { return true; }
   bool try_tell_agent(const control::Message& message) override {
-    return is_agent_ready_for(POLLOUT) && agent_.send(message);
+    const std::unique_lock moored(away_, std::try_to_lock);
+    if (!moored || !is_agent_ready_for(POLLOUT) || !agent_.send(message)) return false;
+    const auto* note = std::get_if<control::StallNote>(&message);
+    if (note != nullptr && note->kind != control::StallNote::Kind::kOverdue) last_note_ = *note;
+    return true;
   }
   std::optional<control::Message> try_hear_agent() override {
-    return is_agent_ready_for(POLLIN) ? agent_.receive().message : std::nullopt;
+    const std::unique_lock moored(away_, std::try_to_lock);
+    return moored && is_agent_ready_for(POLLIN) ? agent_.receive().message : std::nullopt;
   }
 
   [[noreturn]] void abort_job(int status, std::string_view message) override {
     flush_before_abort();
     const std::string text(message.substr(0, control::kMaxTextBytes));
+    const std::unique_lock moored = await_mooring();
     if (!agent_.send(control::Abort{status, text})) report(message);
     _exit(control::exit_status_of(status));
   }
@@ -81,6 +89,35 @@ class Launched final : public Bootstrap {
 
   std::string ask_mpirun(const control::Message& question, ErrorClass refusal) override {
     return ask(call_agent(), question, refusal);
+  }
+
+  std::unique_lock<std::mutex> await_mooring() const {
+    const bool can_be_away = identity_.is_migratable && getpid() == owner_;
+    return can_be_away ? std::unique_lock(away_) : std::unique_lock<std::mutex>();
+  }
+
+  void cast_off() override {
+    away_.lock();
+    drop_lifeline();
+    agent_ = {};
+  }
+
+  Descriptor moor(const std::string& socket_name) override {
+    const std::unique_ptr<Bootstrap> claimed = try_claim_rank({socket_name, identity_.rank});
+    if (!claimed) fail(ErrorClass::kOther, "another process has taken its place");
+    auto& fresh = static_cast<Launched&>(*claimed);
+    identity_.hosts = fresh.identity_.hosts;
+    socket_name_ = socket_name;
+    agent_ = std::move(fresh.agent_);
+    lifeline_ = std::move(fresh.lifeline_);
+    if (last_note_) static_cast<void>(agent_.send(*last_note_));
+    away_.unlock();
+    return fresh.take_shared_file();
+  }
+
+  void drop_lifeline() {
+    if (lifeline_ && getpid() == owner_) fcntl(lifeline_.get(), F_SETFL, 0);
+    lifeline_.reset();
   }
 
   void report_use(bool in_use) override {
@@ -109,6 +146,8 @@ class Launched final : public Bootstrap {
   Descriptor lifeline_;
   pid_t owner_ = getpid();
   bool in_use_ = true;
+  std::optional<control::StallNote> last_note_;  // a new agent has to hear it too
+  mutable std::mutex away_;                      // held from `cast_off` to `moor`
 };
 
 }  // namespace
@@ -153,7 +192,8 @@ std::unique_ptr<Bootstrap> try_claim_rank(const control::Contact& contact) {
                     .secret = welcome->secret,
                     .universe_size = welcome->universe_size,
                     .parent_port = welcome->parent_port,
-                    .survives_failures = welcome->survives_failures};
+                    .survives_failures = welcome->survives_failures,
+                    .is_migratable = welcome->is_migratable};
   return std::make_unique<Launched>(std::move(identity), contact.socket_name, std::move(agent),
                                     std::move(answer.files));
 }

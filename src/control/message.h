@@ -16,6 +16,7 @@
 
 #include "base/secret.h"
 #include "control/crash.h"
+#include "control/halting.h"
 #include "control/profile_log.h"
 #include "control/recovery.h"
 #include "control/stall.h"
@@ -48,6 +49,7 @@ struct Welcome {
   Secret secret;
   std::string parent_port;
   bool survives_failures = false;
+  bool is_migratable = false;
 };
 
 // Another process has the rank.
@@ -109,7 +111,7 @@ struct Answer {
 
 using Message = std::variant<Hello, Welcome, Taken, InUse, Abort, Card, CardQuestion, SpawnQuestion,
                              NameQuestion, Answer, Motion, BulletinQuestion, Crash, ProfileLog,
-                             StallNote, Inquiry, Testimony>;
+                             StallNote, Inquiry, Testimony, Enrol, Halt, HaltReport>;
 
 std::string encode(const Message& message);
 // Nothing, if the bytes are not exactly one message.

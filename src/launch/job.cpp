@@ -15,6 +15,7 @@
 #include "launch/head/input.h"
 #include "launch/head/names.h"
 #include "launch/head/worlds.h"
+#include "launch/move/requests.h"
 #include "launch/process/guard.h"
 #include "launch/profile/collector.h"
 #include "launch/reception/reception.h"
@@ -45,6 +46,7 @@ class Job {
         agent_(process.inheritance),
         roster_(agent_, begin_order(settings, output_)),
         worlds_(spec, agent_, roster_, output_),
+        moves_(director_, reception_, spec.checkpoints, move_owner()),
         grace_ms_(settings.grace_ms) {
     offer_status(reception_, detective_, process.guard);
   }
@@ -55,6 +57,7 @@ class Job {
     timeout_ms_ = map.timeout_ms;
     if (timeout_ms_ > 0) timeout_ = from_now(timeout_ms_);
     for (const std::string& note : map.notes) output_.say(note);
+    if (moves_.try_restart(map)) return run();
     worlds_.launch_first(map, [this](const std::optional<Verdict>& failure) {
       if (failure) fail(*failure);
     });
@@ -79,6 +82,14 @@ class Job {
     kFlushing,  // only output remains
   };
 
+  MoveRequests::Owner move_owner() {
+    const auto kill = [this](const Verdict& cause) {
+      if (conclude(cause)) kill_all();
+    };
+    return {[this](const std::string& text) { output_.say(text); }, kill,
+            [this](const Signal& signal) { end_on(signal); }};
+  }
+
   int run() {
     for (;; wait()) {
       serve();
@@ -94,7 +105,8 @@ class Job {
     if (phase_ != Phase::kFlushing) agent_.add_waits(waits, deadline);
     deadline = std::min(deadline, detective_.deadline());
     if (phase_ == Phase::kRunning) {
-      input_.add_waits(waits, deadline);
+      if (!director_.is_busy()) input_.add_waits(waits, deadline);
+      deadline = std::min(deadline, director_.deadline());
       names_.add_waits(waits);
     }
     if (guest_) guest_->add_waits(waits);
@@ -109,6 +121,7 @@ class Job {
     if (guest_) serve_guest();
     reception_.serve();
     if (phase_ == Phase::kRunning) serve_running();
+    if (phase_ != Phase::kRunning) director_.abandon();
     if (now_ms() >= timeout_) time_out();
     or_fail([&] {
       if (const auto deadlock = detective_.serve(phase_ == Phase::kRunning && !status_))
@@ -119,7 +132,12 @@ class Job {
   }
 
   void serve_running() {
-    if (const std::optional<Downward> piece = input_.serve()) agent_.obey(*piece);
+    moves_.serve();
+    // What a rank gets while it is being moved could go to the copy that is left behind.
+    if (!director_.is_busy()) {
+      for (const int signal : std::exchange(held_signals_, {})) tell_all(order::Pass{signal});
+      if (const std::optional<Downward> piece = input_.serve()) agent_.obey(*piece);
+    }
     or_fail([&] { names_.serve(); });
     if (worlds_.have_ended() && (!guest_ || guest_->state() != Guest::State::kPresent)) {
       if (const std::optional<Verdict> verdict = worlds_.extinction()) conclude(*verdict);
@@ -170,6 +188,7 @@ class Job {
   void hear(int /*agent*/, const diagnose::TracePiece& piece) {
     if (profile_) profile_->hear(piece);
   }
+  void hear(int agent, const news::Moved& moved) { director_.hear(agent, moved); }
 
   void hear(int /*agent*/, const news::Note& note) {
     if (notes_.insert(note.text).second) output_.say(note.text);
@@ -181,6 +200,7 @@ class Job {
   }
 
   void hear(int /*agent*/, const news::Lost& lost) {
+    if (director_.excuses(lost.agent, lost.text)) return;
     if (try_go_on_without(lost.agent, {kStatusFailure, lost.text})) return;
     const bool was_reached = roster_.is_reached(lost.agent);
     if (!roster_.give_up(lost.agent)) return;
@@ -201,6 +221,7 @@ class Job {
   }
 
   void hear(int agent, const news::Failed& failed) {
+    if (director_.excuses(agent, failed.failure.text)) return;
     if (!failed.world && try_go_on_without(agent, failed.failure)) return;
     const std::optional<Verdict> verdict = worlds_.verdict_on(failed);
     if (verdict && !status_) chorus_.follow(failed);
@@ -325,6 +346,8 @@ class Job {
       const int number = signal->number;
       if (number == SIGCHLD) {
         agent_.reap();
+      } else if (phase_ == Phase::kRunning && moves_.take(*signal)) {
+        continue;
       } else if (is_ending_signal(number)) {
         end_on(*signal);
       } else if (process_.is_guards_death(*signal)) {
@@ -333,9 +356,14 @@ class Job {
       } else if (number == SIGWINCH) {
         tell_all(order::Resize{output_.screen()});
       } else if (number == SIGTSTP || number == SIGCONT || process_.is_for_the_ranks(*signal)) {
-        tell_all(order::Pass{number == SIGTSTP ? SIGSTOP : number});
+        pass(number == SIGTSTP ? SIGSTOP : number);
       }
     }
+  }
+
+  void pass(int signal) {
+    if (director_.is_busy()) return held_signals_.push_back(signal);
+    tell_all(order::Pass{signal});
   }
 
   void end_on(const Signal& signal) {
@@ -358,6 +386,9 @@ class Job {
   Names names_;
   Chorus chorus_;
   Reception reception_{process_.guard};
+  Director director_{agent_, roster_, worlds_, input_};
+  MoveRequests moves_;
+  std::vector<int> held_signals_;
   std::optional<Guest> guest_;
   std::unique_ptr<ProfileCollector> profile_;
   std::set<std::string> notes_;

@@ -47,6 +47,34 @@ void Worlds::launch(order::Prepare order, Outcome outcome) {
   host_reached();
 }
 
+const order::Prepare* Worlds::first() const {
+  const auto found = worlds_.find(0);
+  return found != worlds_.end() ? &found->second.order : nullptr;
+}
+
+bool Worlds::is_only_first_running() const {
+  if (worlds_.size() != 1 || first() == nullptr) return false;
+  const World& world = worlds_.at(0);
+  return world.stage == Stage::kRunning && world.running.size() == first()->agent_of_host.size();
+}
+
+void Worlds::settle_first(const order::Prepare& order) {
+  if (first() == nullptr) {
+    universe_size_ = order.map.universe_size;
+    output_.add_world(order);
+  }
+  output_.follow_world(order);
+  World& world = worlds_[0];
+  world.order = order;
+  world.stage = Stage::kRunning;
+  world.running = {order.agent_of_host.begin(), order.agent_of_host.end()};
+  world.cards = {};
+  // Later spawns must not go back to a host that has been drained.
+  pool_ = order.map.hosts;
+  for (Host& host : pool_) host.busy = 0;
+  for (const MappedRank& rank : order.map.ranks) ++pool_[rank.host].busy;
+}
+
 void Worlds::host_reached() {
   for (auto& [number, world] : worlds_) {
     if (world.stage == Stage::kAwaitingHosts &&

@@ -25,6 +25,12 @@ class Worlds {
   // If it fails, those of its ranks that were started are killed, and the job goes on.
   void spawn(const control::SpawnQuestion& question, const Outcome& outcome);
 
+  // Null until it has been launched.
+  [[nodiscard]] const order::Prepare* first() const;
+  [[nodiscard]] bool is_only_first_running() const;
+  // The first world runs like this from now on, with ranks that were halted or saved.
+  void settle_first(const order::Prepare& order);
+
   // After the roster has heard.
   void host_reached();
   // Of a host that was never reached.

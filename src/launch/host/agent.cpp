@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/format.h"
+#include "launch/move/mover.h"
 #include "machine/host.h"
 
 namespace weft::launch {
@@ -15,6 +16,8 @@ Agent::Agent(const Inheritance& inheritance)
       branches_(inheritance.signal_mask),
       ending_([this](int signal, Reach reach) { return signal_all(signal, reach); },
               [this](std::string text) { own_news_.emplace_back(news::Note{std::move(text)}); }) {}
+
+Agent::~Agent() = default;
 
 template <typename Step>
 void Agent::or_fail(const Step& step) {
@@ -72,6 +75,7 @@ std::vector<Upward> Agent::take_news() {
 
 void Agent::add_waits(std::vector<pollfd>& waits, Milliseconds& deadline) const {
   for (const auto& [world, ranks] : worlds_) ranks.add_waits(waits, deadline);
+  if (mover_) mover_->add_waits(waits, deadline);
   capture_.add_waits(waits);
   feed_.add_waits(waits);
   branches_.add_waits(waits, deadline);
@@ -89,6 +93,7 @@ void Agent::serve() {
     or_fail([&] { ranks.serve(); });
     have_ranks_ended = have_ranks_ended && ranks.have_ended();
   }
+  if (mover_) mover_->serve();
   capture_.serve();
   ending_.set_held_up(capture_.lacks_credit());
   ending_.serve(have_ranks_ended);
@@ -116,6 +121,7 @@ void Agent::reap() {
   for (pid_t process = 0; (process = waitpid(-1, &status, WNOHANG)) > 0;) {
     or_fail([&] {
       if (branches_.process_ended(process, status)) return;
+      if (mover_ && mover_->process_ended(process, status)) return;
       for (auto& [world, ranks] : worlds_) {
         if (ranks.process_ended(process, status)) return;
       }
@@ -147,6 +153,32 @@ Ranks* Agent::find(int world) {
   return found != worlds_.end() ? &found->second : nullptr;
 }
 
+Ranks* Agent::add_world(const order::Prepare& world) {
+  const std::vector<int>& agents = world.agent_of_host;
+  const auto host = std::find(agents.begin(), agents.end(), number_);
+  if (host == agents.end()) return nullptr;
+  const bool is_migratable = !world.is_spawned && world.map.settings().migratable != 0;
+  return &worlds_
+              .try_emplace(world.world, world, static_cast<int>(host - agents.begin()),
+                           inheritance_, own_news_, is_migratable ? &mover() : nullptr)
+              .first->second;
+}
+
+Mover& Agent::mover() {
+  if (mover_) return *mover_;
+  const auto replace_ranks = [this](const order::Prepare& world) {
+    worlds_.erase(world.world);
+    return add_world(world);
+  };
+  mover_ = std::make_unique<Mover>(Mover::House{
+      capture_, feed_, own_news_, [this] { return find(0); }, replace_ranks, number_.value()});
+  return *mover_;
+}
+
+void Agent::carry_out(const order::Move& move) {
+  if (!ending_.has_begun()) mover().obey(move);
+}
+
 void Agent::carry_out(const order::Begin& begin) {
   number_ = begin.agent;
   branches_.set_network(begin.network);
@@ -162,12 +194,10 @@ void Agent::carry_out(const order::Enlist& enlist) {
 
 void Agent::carry_out(const order::Prepare& prepare) {
   const std::vector<int>& agents = prepare.agent_of_host;
-  const auto host = std::find(agents.begin(), agents.end(), number_);
-  if (host == agents.end() || ending_.has_begun()) return;
+  if (std::count(agents.begin(), agents.end(), number_) == 0 || ending_.has_begun()) return;
   news::Prepared outcome{prepare.world};
   try {
-    worlds_.try_emplace(prepare.world, prepare, static_cast<int>(host - agents.begin()),
-                        inheritance_, own_news_);
+    add_world(prepare);
   } catch (const std::exception&) {
     outcome.failure = current_verdict();
   }

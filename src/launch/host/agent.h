@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <vector>
 
 #include "launch/host/ending.h"
@@ -15,6 +16,7 @@ namespace weft::launch {
 class Agent {
  public:
   explicit Agent(const Inheritance& inheritance);
+  ~Agent();
 
   void obey(const Downward& message);
   std::vector<Upward> take_news();
@@ -40,6 +42,9 @@ class Agent {
   void gather_own_news();
   int signal_all(int signal, Reach reach) const;
   Ranks* find(int world);
+  // Null if this host has no part in it.
+  Ranks* add_world(const order::Prepare& world);
+  Mover& mover();
 
   void carry_out(const order::Begin& begin);
   void carry_out(const order::Enlist& enlist);
@@ -56,6 +61,7 @@ class Agent {
   void carry_out(const order::Terminate& terminate);
   void carry_out(const order::Kill& kill);
   void carry_out(const order::Survey& survey);
+  void carry_out(const order::Move& move);
   void carry_out(const CardNews& card);
   void carry_out(const Lead& lead);
   void carry_out(const control::Bulletin& bulletin);
@@ -69,6 +75,7 @@ class Agent {
   Feed feed_{own_news_};
   Branches branches_;
   std::map<int, int> branch_to_;  // by agent
+  std::unique_ptr<Mover> mover_;  // only in a migratable job
   std::map<int, Ranks> worlds_;
   Ending ending_;
   bool has_new_orders_ = false;  // since the last `serve`

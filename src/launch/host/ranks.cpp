@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "base/version.h"
 #include "control/shared_file.h"
+#include "launch/move/mover.h"
 #include "launch/process/pipe.h"
 
 namespace weft::launch {
@@ -30,18 +31,31 @@ std::uint64_t key_of(Watched kind, int number) {
   return static_cast<std::uint64_t>(kind) << 32 | static_cast<std::uint32_t>(number);
 }
 
+// A script that runs one MPI program after another has only the name that it was started with. So a
+// migratable job takes the same one on every host, where it can.
+control::Listener listener_for(const order::Prepare& world, bool is_migratable) {
+  std::optional<control::Listener> lasting;
+  if (is_migratable) {
+    const Secret digest = Secret().sign(format("{}", world.first_job_id));
+    lasting = control::Listener::try_claim("weft-job-" + to_hex(digest.view().substr(0, 8)));
+  }
+  return lasting ? std::move(*lasting) : control::Listener();
+}
+
 }  // namespace
 
 Ranks::Ranks(const order::Prepare& world, int host, const Inheritance& inheritance,
-             std::vector<News>& news)
+             std::vector<News>& news, Mover* mover)
     : world_(world),
       is_on_mpiruns_host_(world.map.hosts[host].is_local),
       plan_(make_plan(
           world.map, host,
-          static_cast<int>(std::min<rlim_t>(inheritance.descriptor_limit.rlim_max, INT_MAX)))),
+          static_cast<int>(std::min<rlim_t>(inheritance.descriptor_limit.rlim_max, INT_MAX)),
+          world.resumed_turn.has_value())),
       news_(news),
+      mover_(mover),
       desk_(world_, host, news),
-      listener_(std::in_place),
+      listener_(listener_for(world, mover != nullptr)),
       spawner_(plan_, inheritance, listener_->name()),
       ranks_(plan_.ranks.size()) {
   watched_.add(listener_->descriptor(), key_of(Watched::kListener, 0));
@@ -97,14 +111,32 @@ bool Ranks::start_some(Capture& capture, Feed& feed) {
 
 void Ranks::start_rank(int local, Capture& capture, Feed& feed) {
   const int rank = rank_of(local);
-  const RankOutput output = capture.open_rank(world_.first_source + 2 * rank, world_.map.output);
+  const RankOutput output =
+      capture.open_rank(world_.first_source + 2 * rank, world_.map.output, mover_ == nullptr);
   // On mpirun's host the rank reads mpirun's own input, so what it leaves is there for the shell.
   const bool reads = world_.map.stdin_rank == rank;
-  const Descriptor fed = reads && !is_on_mpiruns_host_ ? feed.open() : Descriptor();
+  Descriptor fed;
+  if (reads && mover_ != nullptr) {
+    fed = feed.open_with("");
+    feed.go_on();
+  } else if (reads && !is_on_mpiruns_host_) {
+    fed = feed.open();
+  }
   const int input = fed ? fed.get() : reads ? STDIN_FILENO : Spawner::kNoInput;
-  ranks_[local].child = spawner_.start(local, {input, output.out.get(), output.error.get()});
+  const std::array streams{input, output.out.get(), output.error.get()};
+  const auto start = [&](const Cell* cell) { return spawner_.start(local, streams, cell); };
+  ranks_[local].child = mover_ != nullptr
+                            ? mover_->start_rank(world_, plan_.ranks[local], streams, start)
+                            : start(nullptr);
   ++live_processes_;
   if (const std::optional<Failure> failure = spawner_.start_failure(local)) throw Failure(*failure);
+}
+
+void Ranks::adopt(int local, pid_t child) {
+  ranks_[local].child = child;
+  ranks_[local].programs = world_.resumed_turn.value();
+  ++started_;
+  ++live_processes_;
 }
 
 void Ranks::add_waits(std::vector<pollfd>& waits, Milliseconds& deadline) const {
@@ -176,6 +208,8 @@ void Ranks::hear_caller(int descriptor) {
     if (const auto local = local_of(hello->rank)) answer(*local, std::move(channel), *hello);
   } else {
     watched_.remove(descriptor);
+    const auto* enrol = std::get_if<control::Enrol>(&*received.message);
+    if (enrol != nullptr && mover_ != nullptr) return mover_->enrol(*enrol, std::move(channel));
     desk_.ask(std::move(channel), *received.message);
   }
 }
@@ -248,7 +282,8 @@ control::Welcome Ranks::welcome_message(int local) const {
                            .job_id = world_.first_job_id + turn,
                            .secret = world_.seed.sign(format("program {}", turn)),
                            .parent_port = turn == 0 ? world_.parent_port : "",
-                           .survives_failures = world_.survives_failures};
+                           .survives_failures = world_.survives_failures,
+                           .is_migratable = mover_ != nullptr};
   if (map.hosts.size() > 1) {
     for (const MappedRank& rank : map.ranks) message.host_of_rank.push_back(rank.host);
   }
@@ -274,7 +309,7 @@ void Ranks::check_holder(int local) {
   const bool is_watched = holder->is_child || holder->watch;
   if (has_ended || (!is_watched && !holder->channel)) {
     holder_ended(local, holder->watch.wait_status());
-  } else if (!holder->channel && holder->in_use) {
+  } else if (!holder->channel && holder->in_use && !is_parked_) {
     suspect(local, kExitPatienceMs);
   }
 }

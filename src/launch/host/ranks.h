@@ -25,14 +25,24 @@
 
 namespace weft::launch {
 
+class Mover;
+
 class Ranks {
  public:
-  // `host` is this one, in the world's map. Throws as `make_plan` does.
+  // `host` is this one, in the world's map. `mover` is null unless the ranks are migratable.
+  // Throws as `make_plan` does.
   Ranks(const order::Prepare& world, int host, const Inheritance& inheritance,
-        std::vector<News>& news);
+        std::vector<News>& news, Mover* mover);
 
   [[nodiscard]] Desk& desk() { return desk_; }
   [[nodiscard]] Lookout& lookout() { return lookout_; }
+
+  // For a Mover. Parked ranks have hung up, and will claim their places from other Ranks, which
+  // adopt their processes in place of starting any.
+  [[nodiscard]] const Plan& plan() const { return plan_; }
+  [[nodiscard]] const std::string& socket_name() const { return listener_->name(); }
+  void park() { is_parked_ = true; }
+  void adopt(int local, pid_t child);
 
   void allow_start() { is_starting_ = true; }
   void cancel_start();
@@ -120,6 +130,7 @@ class Ranks {
   const bool is_on_mpiruns_host_;
   const Plan plan_;
   std::vector<News>& news_;
+  Mover* mover_;
   Desk desk_;
   ProfileLogs profiles_{world_, news_};
   Inquest inquest_{world_.world, news_};
@@ -136,6 +147,7 @@ class Ranks {
   int live_processes_ = 0;  // children, and holders
   std::optional<Suspect> suspect_;
   bool is_starting_ = false;
+  bool is_parked_ = false;
   bool has_failed_ = false;
   bool has_told_end_ = false;
 };

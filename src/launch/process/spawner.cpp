@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "base/error.h"
+#include "launch/move/cell.h"
 
 namespace weft::launch {
 namespace {
@@ -24,6 +25,8 @@ struct ChildSetup {
   const Inheritance* inheritance;
   pid_t parent;
   int* error;
+  const Cell* cell;
+  bool has_input;
 };
 
 void add_pointers(std::vector<char*>& pointers, const std::vector<std::string>& strings) {
@@ -40,13 +43,19 @@ bool is_text_file(const char* path) {
 // Returns the errno of what failed.
 int execute(const ChildSetup& setup) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  if (getppid() != setup.parent) return ESRCH;
+  if (setup.cell == nullptr && getppid() != setup.parent) return ESRCH;
+  if (setup.cell != nullptr && !setup.cell->enter()) return errno;
   // If the cpuset has shrunk since placement, the rank runs unbound.
   if (!setup.cpus.empty()) {
     sched_setaffinity(0, setup.cpus.size() * sizeof(cpu_set_t), setup.cpus.data());
   }
   for (int stream = 0; stream < 3; ++stream) {
     if (setup.streams[stream] != stream && dup2(setup.streams[stream], stream) < 0) return errno;
+  }
+  // CRIU knows only the cell's own mounts.
+  if (setup.cell != nullptr && !setup.has_input &&
+      dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO) < 0) {
+    return errno;
   }
   if (*setup.directory != '\0' && chdir(setup.directory) != 0) return errno;
   setrlimit(RLIMIT_NOFILE, &setup.inheritance->descriptor_limit);
@@ -89,16 +98,19 @@ Spawner::Spawner(const Plan& plan, const Inheritance& inheritance, std::string s
       null_input_(Descriptor::checked(open("/dev/null", O_RDONLY | O_CLOEXEC), "open /dev/null")),
       start_errors_(map_shared(plan.size() * sizeof(int)), Unmap{plan.size() * sizeof(int)}) {}
 
-pid_t Spawner::start(int local, std::array<int, 3> streams) {
+pid_t Spawner::start(int local, std::array<int, 3> streams, const Cell* cell) {
   const Program& program = plan_.programs[plan_.ranks[local].app_number];
-  if (streams[0] == kNoInput) streams[0] = null_input_.get();
+  const bool has_input = streams[0] != kNoInput;
+  if (!has_input) streams[0] = null_input_.get();
   ChildSetup setup{.path = program.path.c_str(),
                    .directory = program.directory.c_str(),
                    .cpus = machine::to_mask(plan_.ranks[local].cpus),
                    .streams = streams,
                    .inheritance = &inheritance_,
                    .parent = getpid(),
-                   .error = &start_errors_[local]};
+                   .error = &start_errors_[local],
+                   .cell = cell,
+                   .has_input = has_input};
   const std::vector<std::string> identity = plan_.rank_variables(local, socket_name_);
   add_pointers(setup.arguments, program.arguments);
   setup.arguments.push_back(nullptr);
@@ -106,7 +118,8 @@ pid_t Spawner::start(int local, std::array<int, 3> streams) {
   add_pointers(setup.environment, identity);
   setup.environment.push_back(nullptr);
 
-  const pid_t child = start_child(setup);
+  const pid_t child =
+      cell != nullptr ? cell->start_inside([&] { return start_child(setup); }) : start_child(setup);
   if (child < 0 && errno == EAGAIN) {
     fail(ErrorClass::kOther,
          "cannot start rank {}: there are too many processes\n"

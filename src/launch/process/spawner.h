@@ -11,6 +11,8 @@
 
 namespace weft::launch {
 
+class Cell;
+
 class Spawner {
  public:
   static constexpr int kNoInput = -1;
@@ -18,7 +20,7 @@ class Spawner {
   Spawner(const Plan& plan, const Inheritance& inheritance, std::string socket_name);
 
   // `local` counts in the plan's ranks. The streams are its input, output and error.
-  pid_t start(int local, std::array<int, 3> streams);
+  pid_t start(int local, std::array<int, 3> streams, const Cell* cell = nullptr);
   // Once the rank's process has ended: why it never got to run its program, if so.
   [[nodiscard]] std::optional<Failure> start_failure(int local) const;
 

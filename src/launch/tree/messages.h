@@ -85,6 +85,8 @@ struct Prepare {
   bool is_spawned = false;
   std::string parent_port;
   bool survives_failures = false;
+  // For ranks that were halted: how many MPI programs they had run before the one that they are in.
+  std::optional<int> resumed_turn;
 };
 
 struct Start {
@@ -142,11 +144,17 @@ struct Terminate {
 // Kill every process, and wait only briefly for a silent host.
 struct Kill {};
 
+// A step of a migration or a checkpoint: see move/steps.h.
+struct Move {
+  std::uint32_t serial = 0;
+  std::string step;
+};
+
 }  // namespace order
 
 using Order = std::variant<order::Begin, order::Enlist, order::Prepare, order::Start, order::Drop,
                            order::Reply, order::Credit, order::Drain, order::Input, order::Resize,
-                           order::Pass, order::Finish, order::Terminate, order::Kill,
+                           order::Pass, order::Finish, order::Terminate, order::Kill, order::Move,
                            control::Bulletin, CardNews, Lead, order::Survey>;
 
 namespace news {
@@ -225,13 +233,18 @@ struct Drained {
 
 struct WantInput {};
 
+struct Moved {
+  std::uint32_t serial = 0;
+  std::string report;
+};
+
 }  // namespace news
 
 using News = std::variant<news::Reached, news::Lost, news::Prepared, news::Started, news::Ended,
                           news::Failed, news::Note, news::WantCard, news::Ask, news::Printed,
-                          news::Drained, news::WantInput, news::Casualty, control::Motion, CardNews,
-                          Lead, news::LastWords, diagnose::RankProfile, diagnose::TracePiece,
-                          news::Quiet, news::Overdue, news::States>;
+                          news::Drained, news::WantInput, news::Moved, news::Casualty,
+                          control::Motion, CardNews, Lead, news::LastWords, diagnose::RankProfile,
+                          diagnose::TracePiece, news::Quiet, news::Overdue, news::States>;
 
 struct Downward {
   int to = kEveryAgent;

@@ -1,0 +1,157 @@
+#include "launch/move/criu.h"
+
+#include <fcntl.h>
+#include <sys/mount.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+
+#include "base/error.h"
+#include "launch/failure.h"
+#include "launch/move/family.h"
+#include "launch/move/rank_files.h"
+#include "launch/plan/shell_words.h"
+
+namespace weft::launch {
+namespace {
+
+// Goes before each of the image's other files. An empty name ends them.
+struct FileLabel {
+  char name[120];
+  std::int64_t size_bytes;
+};
+
+void send_label(const Descriptor& socket, const FileLabel& label) {
+  if (!write_all(socket.get(), {reinterpret_cast<const char*>(&label), sizeof label})) {
+    fail_system("send the image");
+  }
+}
+
+void make_blocking(const Descriptor& socket) { fcntl(socket.get(), F_SETFL, 0); }
+
+}  // namespace
+
+Descriptor make_scratch() {
+  constexpr std::string_view kAction = "make a folder in memory";
+  const Descriptor context = Descriptor::checked(fsopen("tmpfs", FSOPEN_CLOEXEC), kAction);
+  fsconfig(context.get(), FSCONFIG_SET_STRING, "mode", "0700", 0);
+  fsconfig(context.get(), FSCONFIG_SET_STRING, "size", "100%", 0);
+  fsconfig(context.get(), FSCONFIG_SET_STRING, "huge", "within_size", 0);
+  if (fsconfig(context.get(), FSCONFIG_CMD_CREATE, nullptr, nullptr, 0) != 0) fail_system(kAction);
+  return Descriptor::checked(fsmount(context.get(), FSMOUNT_CLOEXEC, 0), kAction);
+}
+
+std::string path_of(const Descriptor& file) {
+  fcntl(file.get(), F_SETFD, 0);
+  return format("/proc/self/fd/{}", file.get());
+}
+
+void Criu::become(std::vector<std::string> arguments) const {
+  std::vector<std::string> words = shell_words(command_);
+  if (words.empty()) words.emplace_back("criu");
+  words.insert(words.end(), arguments.begin(), arguments.end());
+  words.emplace_back("--no-default-config");
+  std::vector<char*> pointers;
+  pointers.reserve(words.size() + 1);
+  for (std::string& word : words) pointers.push_back(word.data());
+  pointers.push_back(nullptr);
+  execvp(pointers[0], pointers.data());
+  // A login's PATH often lacks this folder.
+  if (errno == ENOENT && words[0] == "criu") execv("/usr/sbin/criu", pointers.data());
+  fail(ErrorClass::kOther,
+       "cannot run {}: {}\nInstall CRIU, or name its program in WEFT_CRIU when the job starts.",
+       words[0], std::strerror(errno));
+}
+
+bool Criu::try_run(std::vector<std::string> arguments) const {
+  const pid_t child = fork();
+  if (child < 0) fail_system("start CRIU");
+  if (child == 0) {
+    try {
+      become(std::move(arguments));
+    } catch (const std::exception& error) {
+      write_all(STDERR_FILENO, error.what());
+      _exit(kStatusNotFound);
+    }
+  }
+  int status = -1;
+  TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
+  if (WIFEXITED(status) && WEXITSTATUS(status) == kStatusNotFound) {
+    fail(ErrorClass::kOther, "CRIU is missing");
+  }
+  return status == 0;
+}
+
+void Criu::check() const {
+  if (try_run({"check"})) return;
+  fail(ErrorClass::kOther,
+       "`criu check` fails; CRIU needs root, and must be new enough for the "
+       "kernel");
+}
+
+void Criu::dump(pid_t root, const std::string& folder, std::vector<std::string> arguments) const {
+  const Descriptor work = make_scratch();
+  // The limit is for deleted files that are still open, which go into the image.
+  arguments.insert(arguments.begin(),
+                   {"dump", "--tree", format("{}", root), "--images-dir", folder, "--work-dir",
+                    path_of(work), "--leave-stopped", "--manage-cgroups=ignore", "--cpu-cap=ins",
+                    "--file-locks", "--ghost-limit", "1G"});
+  if (!try_run(std::move(arguments))) fail(ErrorClass::kOther, "CRIU cannot save it");
+}
+
+void Criu::save(pid_t root, const std::string& folder) const { dump(root, folder, {}); }
+
+void Criu::send(pid_t root, const Descriptor& socket) const {
+  make_blocking(socket);
+  const Descriptor scratch = make_scratch();
+  const std::string folder = path_of(scratch);
+  dump(root, folder, {"--page-server", "--ps-socket", format("{}", socket.get())});
+  for (const std::string& name : names_in(folder)) {
+    const Descriptor file = open_file(format("{}/{}", folder, name), O_RDONLY);
+    FileLabel label{{}, size_of(file)};
+    name.copy(label.name, sizeof label.name - 1);
+    send_label(socket, label);
+    copy_between(file, socket, label.size_bytes, "send the image");
+  }
+  send_label(socket, {});
+}
+
+void Criu::receive(const Descriptor& socket, const std::string& folder) const {
+  make_blocking(socket);
+  if (!try_run({"page-server", "--images-dir", folder, "--ps-socket", format("{}", socket.get())}))
+    fail(ErrorClass::kOther, "CRIU cannot receive its memory");
+  for (FileLabel label{};;) {
+    if (recv(socket.get(), &label, sizeof label, MSG_WAITALL) != sizeof label) {
+      fail(ErrorClass::kOther, "its image was cut short");
+    }
+    const std::string_view name(label.name, strnlen(label.name, sizeof label.name));
+    if (name.empty()) return;
+    if (name.find('/') != std::string_view::npos) fail(ErrorClass::kOther, "its image is garbled");
+    copy_between(socket, open_file(format("{}/{}", folder, name), O_WRONLY | O_CREAT | O_EXCL),
+                 label.size_bytes, "receive the image");
+  }
+}
+
+void Criu::restore(const std::string& folder, std::span<const NewPipe> pipes) const {
+  const Descriptor work = make_scratch();
+  std::vector<std::string> arguments{"restore",
+                                     "--images-dir",
+                                     folder,
+                                     "--work-dir",
+                                     path_of(work),
+                                     "--restore-detached",
+                                     "--restore-sibling",
+                                     "--leave-stopped",
+                                     "--cpu-cap=ins",
+                                     "--manage-cgroups=ignore",
+                                     "--file-locks"};
+  for (const NewPipe& pipe : pipes) {
+    arguments.push_back(format("--inherit-fd=fd[{}]:pipe:[{}]", pipe.descriptor, pipe.old_inode));
+  }
+  become(std::move(arguments));
+}
+
+}  // namespace weft::launch
