@@ -210,7 +210,14 @@ class Job {
 
   // False unless the job survives the loss of that agent's host.
   bool try_go_on_without(int agent, const Verdict& cause) {
-    if (!worlds_.survive_failures() || agent <= 0 || phase_ > Phase::kFinishing) return false;
+    if (agent <= 0 || phase_ > Phase::kFinishing) return false;
+    if (!worlds_.survive_failures()) {
+      // Its spawned ranks have all ended.
+      if (worlds_.need(agent)) return false;
+      if (roster_.is_reached(agent)) {
+        output_.say(cause.text + "\nNo rank runs there, so the job goes on without it.");
+      }
+    }
     if (roster_.is_reached(agent)) worlds_.go_on_without_host(agent, cause);
     return roster_.is_lost(agent);
   }

@@ -31,7 +31,9 @@ def test_json_has_each_setting_with_its_value_and_origin(shell):
 
 def test_a_filter_that_forbids_single_copy_is_named(shell):
     shell.need("$forbid true")
-    assert re.search(r"shm +on +single copy: process_vm_readv is", shell.output("$forbid weft info"))
+    assert re.search(
+        r"shm +on +single copy: process_vm_readv is", shell.output("$forbid weft info")
+    )
     assert "seccomp filter" in (note := note_on("single copy", shell.output("$forbid weft doctor")))
     assert "--cap-add" in note
 

@@ -5,9 +5,11 @@ import shlex
 import signal
 import sys
 import uuid
+from pathlib import Path
 
 import pytest
-from jobs import finish, messages, read_lines, wait_until
+from jobs import finish, messages, read_lines, read_until, stat_of, wait_until
+from stand_ins import agent_on, before_login
 
 ANY_START = pytest.mark.parametrize("start", ["mpirun -n 2", ""], ids=["mpirun", "singleton"])
 TELL = "#!/bin/sh\necho $WEFT_RANK ${there:-here} $(pwd) $note; exec $actor init meet finalize\n"
@@ -101,6 +103,49 @@ def test_a_spawn_may_add_a_host_and_survives_one_that_refuses(shell, login):
     *children, error = shell.lines(f"mpirun -n 1 $actor init return_errors {spawns} finalize")
     assert children == [f"{rank} new {shell.folder}" for rank in range(2)]
     assert error.startswith("spawn error") and "cannot log in to bad" in error
+
+
+@pytest.mark.parametrize("end", [signal.SIGKILL, signal.SIGTERM])
+def test_the_job_outlives_a_host_whose_spawned_ranks_have_ended(shell, login, end):
+    shell.script("wait", "#!/bin/sh\necho ready; until test -e go; do sleep 0.01; done")
+    shell.script("child", "#!/bin/sh\nexec $actor init disconnect finalize")
+    shell.script("tell", TELL)
+    steps = "init 'spawn=1 @add-host new ./child' disconnect system=./wait"
+    job = shell.start(f"mpirun -n 1 $actor {steps} 'spawn=1 @add-host new ./tell' meet finalize")
+    read_lines(job, 1)
+    agent = agent_on(shell, "new")
+    wait_until(lambda: not Path(f"/proc/{agent}/task/{agent}/children").read_text())
+    wait_until(lambda: stat_of(agent)[1][0] == "S")
+    os.kill(agent, end)
+    read_until(job.stderr.fileno(), "the job goes on without it")
+    (shell.folder / "go").touch()
+    result = finish(job)
+    assert (result.returncode, result.stdout) == (0, f"0 new {shell.folder}\n")
+
+
+RELAY = f"""#!{sys.executable}
+import os, time
+while news := os.read(0, 65536):
+    while b"interpreter" in news and not os.path.exists("FOLDER/forked"):
+        time.sleep(0.01)
+    os.write(1, news)
+"""
+
+
+def test_a_spawn_that_fails_half_way_leaves_no_wrappers_child(shell, login):
+    # On a, the program is a wrapper. On b it cannot run, and that news waits for a's children.
+    forks = "(sleep 100 &); env -i test_mark=$test_mark sleep 100 & touch forked; wait"
+    for host, text in ("a", f"#!/bin/sh\n{forks}"), ("b", "#!/nowhere\n"):
+        (shell.folder / host).mkdir()
+        shell.script(f"{host}/solver", text)
+    shell.script("relay", RELAY.replace("FOLDER", str(shell.folder)))
+    before_login(shell, f'set -- PATH={shell.folder}/$host:/usr/bin "$@" "|" {shell.folder}/relay')
+    steps = "init return_errors 'spawn=2 @add-host a,b solver' ready sleep=100000"
+    job = shell.start(f"exec mpirun -genvnone -n 1 $actor {steps}")
+    assert "interpreter" in read_until(job.stdout.fileno(), "ready")
+    wait_until(lambda: not shell.named("sleep"))
+    job.terminate()
+    finish(job)
 
 
 def test_a_name_holds_on_every_host_until_it_is_unpublished(shell, login):

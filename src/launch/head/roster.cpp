@@ -47,6 +47,11 @@ bool Roster::has_lost(const Host& host) const {
   return latest != members_.rend() && latest->state == State::kLost;
 }
 
+bool Roster::is_within(int agent, int top) const {
+  while (agent != top && agent > 0) agent = members_[agent].parent;
+  return agent == top;
+}
+
 void Roster::hear(const news::Reached& reached) {
   if (reached.agent <= 0 || reached.agent >= std::ssize(members_)) return;
   members_[reached.agent].state = State::kReached;

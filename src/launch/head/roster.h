@@ -29,6 +29,9 @@ class Roster {
   // Whether its latest agent is lost.
   [[nodiscard]] bool has_lost(const Host& host) const;
 
+  // Whether it is `top`, or is reached through that.
+  [[nodiscard]] bool is_within(int agent, int top) const;
+
   void hear(const news::Reached& reached);
   // False if there is another way to try.
   bool give_up(int agent);

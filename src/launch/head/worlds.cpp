@@ -205,6 +205,15 @@ std::vector<diagnose::WorldFacts> Worlds::history() const {
   return worlds;
 }
 
+bool Worlds::need(int agent) const {
+  for (const auto& [number, world] : worlds_) {
+    for (const int other : world.order.agent_of_host) {
+      if (roster_.is_within(other, agent)) return true;
+    }
+  }
+  return false;
+}
+
 Worlds::World* Worlds::find(int number) {
   const auto found = worlds_.find(number);
   return found != worlds_.end() ? &found->second : nullptr;

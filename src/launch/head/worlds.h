@@ -55,6 +55,8 @@ class Worlds {
   }
   // All worlds that there have been.
   [[nodiscard]] std::vector<diagnose::WorldFacts> history() const;
+  // Whether any world has ranks on that agent's host, or on one that is reached through it.
+  [[nodiscard]] bool need(int agent) const;
 
   // casualties.cpp, for a job that survives failures.
   [[nodiscard]] bool survive_failures() const { return survive_failures_; }

@@ -210,7 +210,7 @@ void Agent::carry_out(const order::Start& start) {
 }
 
 void Agent::carry_out(const order::Drop& drop) {
-  if (const auto world = worlds_.extract(drop.world)) world.mapped().signal_known(SIGKILL);
+  if (const auto world = worlds_.extract(drop.world)) world.mapped().kill_unfinished();
 }
 
 void Agent::carry_out(const order::Credit& credit) {

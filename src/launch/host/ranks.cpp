@@ -12,6 +12,7 @@
 #include "base/version.h"
 #include "control/shared_file.h"
 #include "launch/move/mover.h"
+#include "launch/process/descendants.h"
 #include "launch/process/pipe.h"
 
 namespace weft::launch {
@@ -178,6 +179,17 @@ void Ranks::signal_known(int signal) const {
     if (rank.child != 0) kill(rank.child, signal);
     if (rank.holder && rank.holder->watch) kill(rank.holder->process, signal);
   }
+}
+
+void Ranks::kill_unfinished() const {
+  std::vector<pid_t> children;
+  for (const Rank& rank : ranks_) {
+    if (rank.child != 0) children.push_back(rank.child);
+  }
+  if (live_processes_ > 0 && listener_) {
+    kill_family(children, format("{}={}:", control::kContactVariable, listener_->name()));
+  }
+  signal_known(SIGKILL);
 }
 
 void Ranks::signal_ranks(int signal) const {

@@ -62,6 +62,8 @@ class Ranks {
   void signal_ranks(int signal) const;
   // To the children, and to the MPI processes that they run.
   void signal_known(int signal) const;
+  // Unless the ranks have ended, kills them and all that they have started.
+  void kill_unfinished() const;
 
   [[nodiscard]] bool have_ended() const {
     return started_ == size() && live_processes_ == 0 && !suspect_;

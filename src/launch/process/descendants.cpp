@@ -10,6 +10,7 @@
 #include <csignal>
 #include <map>
 #include <memory>
+#include <set>
 
 #include "base/descriptor.h"
 #include "base/format.h"
@@ -63,6 +64,21 @@ void signal_through_proc(std::int64_t id, int signal) {
   if (process) syscall(SYS_pidfd_send_signal, process.get(), signal, nullptr, 0);
 }
 
+void send_signal(std::int64_t id, int signal, bool ids_are_ours) {
+  if (ids_are_ours) {
+    kill(static_cast<pid_t>(id), signal);
+  } else {
+    signal_through_proc(id, signal);
+  }
+}
+
+bool has_variable(std::int64_t id, std::string_view start) {
+  const std::string variables = machine::read_file(format("/proc/{}/environ", id));
+  const std::vector<std::string_view> entries = machine::split(variables, '\0');
+  return std::any_of(entries.begin(), entries.end(),
+                     [&](std::string_view entry) { return entry.starts_with(start); });
+}
+
 }  // namespace
 
 std::optional<int> signal_descendants(int signal, Reach reach, std::span<const pid_t> spared) {
@@ -87,15 +103,32 @@ std::optional<int> signal_descendants(int signal, Reach reach, std::span<const p
       ++count;
       parents.push_back(entry.id);
       if (reach == Reach::kOtherProcessGroups && entry.group == self->group) continue;
-      if (ids_are_ours) {
-        kill(static_cast<pid_t>(entry.id), signal);
-      } else {
-        signal_through_proc(entry.id, signal);
-      }
+      send_signal(entry.id, signal, ids_are_ours);
     }
     processes.erase(first, end);
   }
   return count;
+}
+
+void kill_family(std::span<const pid_t> children, std::string_view mark) {
+  const std::optional<ProcessEntry> self = read_entry("self");
+  if (!self) return;
+  const bool ids_are_ours = self->id == getpid();
+  std::set<std::int64_t> family;
+  const auto belongs = [&](const ProcessEntry& entry) {
+    if (entry.parent != self->id) return family.contains(entry.parent);
+    const std::int64_t id = ids_are_ours ? entry.id : inner_id(entry.id);
+    return std::count(children.begin(), children.end(), id) > 0 || has_variable(entry.id, mark);
+  };
+  // All are stopped first: one that was killed would leave a child that nothing ties to the family.
+  for (bool has_grown = true; std::exchange(has_grown, false);) {
+    for (const auto& [parent, entry] : processes_by_parent()) {
+      if (!belongs(entry) || !family.insert(entry.id).second) continue;
+      send_signal(entry.id, SIGSTOP, ids_are_ours);
+      has_grown = true;
+    }
+  }
+  for (const std::int64_t id : family) send_signal(id, SIGKILL, ids_are_ours);
 }
 
 bool has_children() {

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string_view>
 
 namespace weft::launch {
 
@@ -16,6 +17,10 @@ enum class Reach : std::uint8_t { kAll, kOtherProcessGroups };
 // own descendants do not count.
 std::optional<int> signal_descendants(int signal, Reach reach = Reach::kAll,
                                       std::span<const pid_t> spared = {});
+
+// Kills some of them: the `children`, each that was started with a variable that begins with
+// `mark`, and all below those.
+void kill_family(std::span<const pid_t> children, std::string_view mark);
 
 // Whether this process has a child, running or not yet waited for.
 bool has_children();
