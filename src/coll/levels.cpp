@@ -19,7 +19,8 @@ group::ContextId leaders_context_of(const group::Comm& comm) {
 }  // namespace
 
 const Levels* Levels::of(const group::Comm& comm) {
-  if (!comm.engine().directory().job_spans_hosts()) return nullptr;
+  const transport::Directory& directory = comm.engine().directory();
+  if (directory.is_migratable() || !directory.job_spans_hosts()) return nullptr;
   if (!comm.levels) comm.levels = std::make_unique<Levels>(comm);
   const auto* levels = static_cast<const Levels*>(comm.levels.get());
   return levels->helps_ ? levels : nullptr;

@@ -1,4 +1,5 @@
 // All that one lane knows of one peer. Made on first use, and guarded by the lane's lock.
+// What must outlive a migration is listed in halting.cpp.
 #pragma once
 
 #include <cstdint>

@@ -27,7 +27,7 @@ Channel& Endpoint::open_channel(PeerId peer) {
     channels_.resize(peer + 1);
     channel_count_ = peer + 1;
   }
-  if (engine().directory().is_local(peer)) {
+  if (engine().directory().has_queues_with(peer)) {
     channels_[peer] = std::make_unique<Channel>(engine().host(), index(), peer);
   } else {
     WEFT_ASSERT(remote_port_ != nullptr);
@@ -150,12 +150,7 @@ void Endpoint::add_counters(Counters& counters) {
 
 void Endpoint::add_tallies(std::vector<Tally>& tallies) {
   const LockIf guard(threaded(), lock());
-  for (PeerId peer = 0; peer < channel_count_; ++peer) {
-    const Channel* channel = find_channel(peer);
-    if (channel == nullptr || peer == me_) continue;
-    tallies.push_back({peer, index(), channel->sent + channel->long_bytes_sent,
-                       channel->received + channel->long_bytes_received, channel->has_backlog()});
-  }
+  add_held_tallies(tallies);
 }
 
 bool Endpoint::has_unsettled_transfers() {

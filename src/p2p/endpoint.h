@@ -124,6 +124,16 @@ class Endpoint final : public progress::Lane, private transport::Sink {
     while (arrival != nullptr && visit(*arrival)) arrival = List<Arrival>::after(*arrival);
   }
 
+  // For the warden of a migratable rank, which calls the others only between the first two.
+  void hold() { lock().lock(); }
+  void let_go() { lock().unlock(); }
+  bool advance_held() { return advance(); }
+  void add_held_tallies(std::vector<Tally>& tallies) const;
+  // Once nothing is in flight anywhere. Matching and all transfers that wait for a match live on.
+  void drop_links();
+  // `port` is null if every peer is on this host.
+  void make_links(transport::RemotePort* port);
+
  private:
   friend class transport::shm::Port;
 

@@ -20,12 +20,14 @@
 #include "rma/messages/origin.h"
 #include "rma/messages/server.h"
 #include "rma/native.h"
+#include "transport/directory.h"
 
 namespace weft::rma {
 
 // What a process's windows share. It outlives them.
 struct Resources {
-  explicit Resources(progress::Engine& engine) : heap(engine.host().segment()) {}
+  explicit Resources(progress::Engine& engine)
+      : heap(engine.host().segment(), !engine.directory().is_migratable()) {}
 
   Heap heap;
 };

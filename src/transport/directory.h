@@ -40,14 +40,16 @@ struct Contact {
 class Directory {
  public:
   Directory(const bootstrap::Identity& identity, const Settings& settings)
-      : identity_(identity),
-        only_network_(settings.transports == Transports::kTcp ||
-                      (settings.transports == Transports::kFabric && !job_spans_hosts())) {}
+      : identity_(identity), transports_(settings.transports) {}
 
   [[nodiscard]] PeerId me() const { return identity_.rank; }
   [[nodiscard]] bool is_foreign(PeerId peer) const { return peer >= identity_.size; }
+  // Then each rank counts as a host of its own, and shares nothing but the transports' queues.
+  [[nodiscard]] bool is_migratable() const { return identity_.is_migratable; }
   // For a rank of this job.
-  [[nodiscard]] int host_of(PeerId peer) const { return identity_.hosts.host_of(peer); }
+  [[nodiscard]] int host_of(PeerId peer) const {
+    return is_migratable() ? peer : identity_.hosts.host_of(peer);
+  }
   [[nodiscard]] bool job_spans_hosts() const { return identity_.hosts.count() > 1; }
 
   [[nodiscard]] bool shares_memory(PeerId peer) const {
@@ -55,10 +57,15 @@ class Directory {
   }
   // Whether traffic with it goes through that memory.
   [[nodiscard]] bool is_local(PeerId peer) const {
-    return only_network_ ? peer == me() : shares_memory(peer);
+    return !is_migratable() ? has_queues_with(peer) : peer == me();
+  }
+  // Whether frames do. This and the next follow a migratable rank as it moves.
+  [[nodiscard]] bool has_queues_with(PeerId peer) const {
+    if (only_network() || is_foreign(peer)) return peer == me();
+    return identity_.hosts.host_of(peer) == identity_.hosts.host_of(me());
   }
   [[nodiscard]] bool job_needs_network() const {
-    return job_spans_hosts() || (only_network_ && identity_.size > 1);
+    return job_spans_hosts() || (only_network() && identity_.size > 1);
   }
 
   [[nodiscard]] Name name_of(PeerId peer) const;
@@ -89,8 +96,13 @@ class Directory {
   PeerId enter(const Contact& contact);
 
  private:
+  [[nodiscard]] bool only_network() const {
+    return transports_ == Transports::kTcp ||
+           (transports_ == Transports::kFabric && !job_spans_hosts());
+  }
+
   const bootstrap::Identity& identity_;
-  bool only_network_;
+  Transports transports_;
   mutable std::mutex mutex_;
   std::deque<Contact> foreigners_;  // never removed or changed
   std::map<Name, PeerId> numbers_;

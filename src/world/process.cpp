@@ -6,6 +6,7 @@
 #include "transport/tcp/network.h"
 #include "world/comms.h"
 #include "world/contexts.h"
+#include "world/warden.h"
 
 namespace weft::world {
 namespace {
@@ -33,10 +34,15 @@ Process::Process(transport::shm::Segment& segment, bootstrap::Bootstrap& launche
   if (directory_->job_needs_network()) {
     fabric_ = transport::fabric::Fabric::open_if_wanted(launcher_, *directory_, settings_,
                                                         engine_.bell());
-    if (fabric_) engine_.attach(*fabric_);
+    // A window cannot keep a registration through a move.
+    if (fabric_ && !identity_.is_migratable) engine_.attach(*fabric_);
     network();
   }
   start_progress_thread();
+  if (bootstrap::Mooring* mooring = launcher.mooring()) {
+    settings_.single_copy = SingleCopy::kNever;  // no rank sees another's process
+    warden_ = new Warden(*this, *mooring);
+  }
 }
 
 void Process::start_progress_thread() {
@@ -47,19 +53,26 @@ void Process::start_progress_thread() {
 Process::~Process() = default;
 
 transport::tcp::Network& Process::network() {
+  if (warden_ != nullptr) warden_->pin();
   const std::lock_guard guard(network_mutex_);
   if (network_) return *network_;
+  const auto ports = open_ports();
+  for (p2p::Endpoint& endpoint : endpoints_) endpoint.attach(*ports[endpoint.index()]);
+  return *network_;
+}
+
+std::array<transport::RemotePort*, transport::kLanes> Process::open_ports() {
   network_ = std::make_unique<transport::tcp::Network>(
       launcher_, *directory_, settings_, engine_.bell(), fabric_ ? fabric_->whereabouts() : "");
-  for (p2p::Endpoint& endpoint : endpoints_) {
-    transport::RemotePort& tcp = network_->port(endpoint.index());
-    if (fabric_) {
-      fabric_ports_.push_back(
-          std::make_shared<transport::fabric::Port>(*fabric_, endpoint.index(), tcp));
-    }
-    endpoint.attach(fabric_ ? *fabric_ports_.back() : tcp);
+  std::array<transport::RemotePort*, transport::kLanes> ports{};
+  for (int lane = 0; lane < transport::kLanes; ++lane) {
+    ports[lane] = &network_->port(lane);
+    if (!fabric_) continue;
+    fabric_ports_.push_back(
+        std::make_shared<transport::fabric::Port>(*fabric_, lane, *ports[lane]));
+    ports[lane] = fabric_ports_.back().get();
   }
-  return *network_;
+  return ports;
 }
 
 transport::tcp::Network* Process::started_network() {
@@ -68,6 +81,7 @@ transport::tcp::Network* Process::started_network() {
 }
 
 void Process::leave() {
+  if (warden_ != nullptr) warden_->set_in_use(false);
   constexpr auto kOutside = progress::Reason::Kind::kOutside;
   progress_thread_.reset();
   engine_.wait(endpoints_[0],
@@ -85,9 +99,11 @@ void Process::come_back() {
   if (transport::tcp::Network* network = started_network()) network->come_back();
   if (fabric_) fabric_->come_back();
   start_progress_thread();
+  if (warden_ != nullptr) warden_->set_in_use(true);
 }
 
 void Process::announce_exit() {
+  if (warden_ != nullptr) warden_->set_in_use(false);
   if (fabric_) fabric_->stop_keeper();
   host_.presence(identity_.rank).has_ended.store(true, std::memory_order_release);
 }

@@ -22,6 +22,8 @@ class Network;
 
 namespace weft::world {
 
+class Warden;
+
 class Process {
  public:
   // Waits for no other rank. The segment was made with `Host::fixed_bytes(identity.size)`.
@@ -37,7 +39,8 @@ class Process {
   [[nodiscard]] const group::GroupRef& world_group() const { return world_group_; }
   [[nodiscard]] p2p::Counters counters();
 
-  // Starts it if the job itself has not needed it. Any thread may call it.
+  // Starts it if the job itself has not needed it. Any thread may call it. The rank can no longer
+  // be moved afterwards.
   transport::tcp::Network& network();
 
   // Finishes all that peers still need from this process, since it may exit next.
@@ -55,6 +58,19 @@ class Process {
   group::ContextId pick_context();
 
  private:
+  friend class Warden;
+
+  // halting.cpp, in the order of their use.
+  void hold();
+  bool advance_held();
+  [[nodiscard]] control::HaltReport tally() const;
+  void mute();
+  void release();
+  void reconnect(Descriptor shared_file, bool is_restored);
+  void let_go();
+
+  // Starts the network, and gives each lane's port.
+  std::array<transport::RemotePort*, transport::kLanes> open_ports();
   bool owes_notices();
   void start_progress_thread();
   transport::tcp::Network* started_network();
@@ -74,6 +90,7 @@ class Process {
   std::unique_ptr<transport::fabric::Fabric> fabric_;
   std::vector<std::shared_ptr<transport::RemotePort>> fabric_ports_;
   std::optional<progress::ServiceThread::Use> progress_thread_;
+  Warden* warden_ = nullptr;  // only in a migratable job
 };
 
 }  // namespace weft::world
