@@ -11,6 +11,8 @@
 #include "base/log.h"
 #include "bootstrap/bootstrap.h"
 #include "machine/host.h"
+#include "runtime/crash_handler.h"
+#include "runtime/python.h"
 
 namespace weft::runtime {
 namespace {
@@ -39,6 +41,12 @@ void start_locking() {
   job->process().engine().enable_threads();
 }
 
+void watch_for_failures() {
+  if (job->process().settings().crash_handler != 0) watch_for_crashes(*launcher);
+  const bootstrap::Identity& identity = launcher->identity();
+  if (identity.size > 1 || !identity.parent_port.empty()) watch_python();
+}
+
 }  // namespace
 
 world::Job& begin_use(Interface interface, bool wants_threads, bool& is_threaded) {
@@ -51,6 +59,7 @@ world::Job& begin_use(Interface interface, bool wants_threads, bool& is_threaded
   }
   if (launcher == nullptr) launcher = bootstrap::connect().release();
   if (job == nullptr) job = new world::Job(*launcher);
+  if (rank_process == 0) watch_for_failures();
   if (flag == nullptr) {
     flag = &is_threaded;
     is_threaded = threaded;
@@ -71,6 +80,11 @@ void end_use() {
   if (--uses != 0) return;
   job->process().leave();
   launcher->set_in_use(false);
+}
+
+bool is_in_use() {
+  const std::lock_guard guard(use_mutex);
+  return uses > 0;
 }
 
 void enable_threads() {

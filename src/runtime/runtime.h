@@ -18,6 +18,7 @@ enum class Interface : std::uint8_t { kMpi, kShmem };
 // `wants_threads` could be granted. An interface always passes the same flag.
 world::Job& begin_use(Interface interface, bool wants_threads, bool& is_threaded);
 void end_use();
+bool is_in_use();
 
 // The job has been joined, and no other thread is in a call.
 void enable_threads();

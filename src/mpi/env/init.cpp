@@ -6,6 +6,7 @@
 #include "mpi/checked/checked.h"
 #include "mpi/objects/request_object.h"
 #include "runtime/failure.h"
+#include "runtime/python.h"
 #include "world/connections.h"
 
 namespace weft::mpi {
@@ -67,6 +68,7 @@ extern "C" int PMPI_Init_thread(int* /*argc*/, char*** /*argv*/, int required, i
 
 extern "C" int PMPI_Finalize() {
   return guarded("MPI_Finalize", MPI_COMM_WORLD, [&](CommObject& world) {
+    runtime::abort_if_python_failed();
     library.self->attributes.clear(MPI_COMM_SELF);
     world.attributes.clear(MPI_COMM_WORLD);
     if (checked::is_on()) checked::finalize(world);
