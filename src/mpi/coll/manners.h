@@ -33,6 +33,10 @@ class CollectiveOperation : public Operation {
 
   bool done() override { return collective.done(); }
   [[nodiscard]] const char* what() const override { return what_; }
+  void list_reasons(const progress::Reason& plain,
+                    std::vector<progress::Reason>& reasons) const override {
+    reasons.push_back(progress::Reason::of_collective(plain.what, plain.context));
+  }
   void report(MPI_Status& /*status*/) override {
     if (watch) [[unlikely]]
       checked::finish(*watch);

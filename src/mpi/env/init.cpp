@@ -1,7 +1,7 @@
 // Starting and ending the world model.
 #include <pthread.h>
 
-#include "coll/coll.h"
+#include "coll/last_barrier.h"
 #include "mpi/call.h"
 #include "mpi/checked/checked.h"
 #include "mpi/objects/request_object.h"
@@ -74,7 +74,7 @@ extern "C" int PMPI_Finalize() {
     if (checked::is_on()) checked::finalize(world);
     // A rank gets here only after its receives, and polls meanwhile. So once all have, every send
     // that was freed or buffered and has a receive is complete.
-    coll::barrier(world);
+    coll::last_barrier(world);
     // The ranks of other jobs were not in that barrier.
     if (world::has_met_foreigners(process())) process_buffer().flush();
     finish_freed_requests([](const RequestObject& request) {
