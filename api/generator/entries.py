@@ -13,6 +13,7 @@ from pathlib import Path
 from .c_header import parameter_list
 from .checks import checked_steps
 from .files import write_if_changed
+from .observation import observation_of
 from .table import Signature, Table, load
 
 # For each chapter, which of its calls can communicate.
@@ -64,7 +65,7 @@ def _checked_or_plain(chapter: str, call: Signature, body: str) -> str:
     steps = checked_steps(chapter, call, body)
     if steps == [body]:
         return body
-    early = "".join(f"if (const int code = {step}) return code; " for step in steps[:-1])
+    early = "".join(f"if (const int early = {step}) return early; " for step in steps[:-1])
     return f"checked::is_on() ? [&] {{ {early}return {steps[-1]}; }}() : {body}"
 
 
@@ -72,11 +73,16 @@ def _entry(chapter: str, call: Signature, name: str, is_large: bool) -> str:
     parameters = parameter_list(call, is_large)
     arguments = ", ".join(parameter.name for parameter in call.parameters)
     stem = name.removeprefix("MPI_")
+    observation = observation_of(call, chapter)
+    code = _checked_or_plain(chapter, call, f"{_body(name)}({arguments})")
+    statements = "\n  ".join([*observation.before, f"const int code = {code};", *observation.after])
     return f"""\
 [[gnu::visibility("protected")]] int {_body(name)}({parameters});
 [[gnu::visibility("hidden")]] int weft_observed_{stem}({parameters}) {{
-  const ObservedCall call("{name}", WEFT_OWN_RETURN());
-  return {_checked_or_plain(chapter, call, f"{_body(name)}({arguments})")};
+  static constexpr profile::CallType kType{{"{name}", {observation.call_type}}};
+  ObservedCall call(kType, WEFT_OWN_RETURN());
+  {statements}
+  return code;
 }}
 WEFT_ENTRY_POINT({stem}, ({parameters}), ({arguments}));
 """

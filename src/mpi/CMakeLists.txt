@@ -21,6 +21,7 @@ weft_embed_cxx_runtime(weft)
 # The entry points name their targets in assembly, which link-time optimisation cannot see. The rest
 # of that file runs only under --profile and --check.
 set_source_files_properties(${weft_entry_folder}/entries.cpp PROPERTIES GENERATED ON
+                            SKIP_PRECOMPILE_HEADERS ON
                             COMPILE_OPTIONS "-fno-lto;$<$<CONFIG:Release>:-Og>")
 
 # Compiles the calls against the mpi.h of the target `api`. Of the folders in abi/, it takes those

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "mpi/checked/checked.h"
+#include "mpi/entry/observed_call.h"
 #include "runtime/runtime.h"
 
 namespace weft::mpi {
@@ -20,7 +21,10 @@ constinit Library library;
 world::Process& begin_use(bool threaded) {
   const std::lock_guard guard(start_mutex);
   world::Job& job = runtime::begin_use(runtime::Interface::kMpi, threaded, library.threaded);
-  if (library.job == nullptr) library.job = &job;
+  if (library.job == nullptr) {
+    library.job = &job;
+    start_profile(job.process());
+  }
   checked::begin_if_wanted(process());
   if (start_hook != nullptr) std::exchange(start_hook, nullptr)();
   return process();

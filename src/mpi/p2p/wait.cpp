@@ -3,6 +3,7 @@
 #include <span>
 
 #include "mpi/call.h"
+#include "mpi/entry/observed_call.h"
 #include "mpi/p2p/completion.h"
 
 namespace weft::mpi {
@@ -78,6 +79,19 @@ class StatusList {
   MPI_Status* statuses_;
   int count_ = 0;
 };
+
+// MPI_Waitall's loop, for a profile to learn how long each request takes.
+[[gnu::cold, gnu::noinline]] void finish_observed(Completion& completion,
+                                                  std::span<MPI_Request> handles,
+                                                  MPI_Status* statuses) {
+  StatusList list(completion, statuses);
+  for (MPI_Request& handle : handles) {
+    const int index = list.count();
+    list.finish(handle);
+    if (ObservedCall* call = ObservedCall::innermost())
+      call->has_completed(index, abi::is_ignored(statuses) ? statuses : statuses + index);
+  }
+}
 
 int test_one_body(const char* call, Manner manner, MPI_Request* request, int* flag,
                   MPI_Status* status) {
@@ -174,8 +188,11 @@ extern "C" int PMPI_Wait(MPI_Request* request, MPI_Status* status) {
 extern "C" int PMPI_Waitall(int count, MPI_Request array_of_requests[],
                             MPI_Status* array_of_statuses) {
   return completing("MPI_Waitall", Manner::kWait, true, [&](Completion& completion) {
+    const std::span<MPI_Request> handles = checked_requests(count, array_of_requests);
+    if (weft_calls_are_observed) [[unlikely]]
+      return finish_observed(completion, handles, array_of_statuses);
     StatusList list(completion, array_of_statuses);
-    for (MPI_Request& handle : checked_requests(count, array_of_requests)) list.finish(handle);
+    for (MPI_Request& handle : handles) list.finish(handle);
   });
 }
 

@@ -1,10 +1,13 @@
 // The profiling interface is the PMPI_ name of every call, and this one call.
-#include "mpi/abi.h"
+#include "mpi/entry/observed_call.h"
 
 namespace weft::mpi {
 
-// The standard has it do nothing: it is there for a profiler to replace.
+// It is there for a profiler to replace. Weft's own pauses at level 0, and goes on at level 1.
 #pragma weak MPI_Pcontrol = PMPI_Pcontrol
-extern "C" int PMPI_Pcontrol(int /*level*/, ...) { return MPI_SUCCESS; }
+extern "C" int PMPI_Pcontrol(int level, ...) {
+  if (profiler() != nullptr && (level == 0 || level == 1)) profiler()->log().set_paused(level == 0);
+  return MPI_SUCCESS;
+}
 
 }  // namespace weft::mpi

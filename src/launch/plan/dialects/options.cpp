@@ -81,6 +81,12 @@ void set_launcher(const Use& use) {
   }
 }
 
+void set_profile_output(const Use& use) {
+  if (use.values[0].empty()) use.refuse("the name of a file or folder");
+  set_variable(use, "WEFT_PROFILE", "1");
+  set_variable(use, "WEFT_PROFILE_OUTPUT", use.values[0]);
+}
+
 void set_universe(const Use& use) {
   if (!is_one_of(lower_case(use.values[0]), "system infinite"))
     use.job.universe_size = use.count("ranks");
@@ -132,6 +138,8 @@ constexpr Option kCommonOptions[] = {
      [](const Use& use) { use.job.timeout_ms = parse_seconds(use.option, use.values[0]); }},
     {"with-ft", 1, "--with-ft ulfm", "go on when ranks or hosts fail; the others get errors",
      set_fault_tolerance},
+    {"profile", 0, "--profile", "time the MPI calls; write a summary, a web page and JSON",
+     [](const Use& use) { set_variable(use, "WEFT_PROFILE", "1"); }},
     {"help h", 0, "-h, --help [all]", "print this, or every option",
      [](const Use& use) { set_action(use, Command::Action::kHelp); }},
     {"version V info", 0, "-V, --version", "print the version",
@@ -206,6 +214,10 @@ constexpr Option kFurtherOptions[] = {
     {"output-filename output-directory", 1, "--output-filename DIR",
      "also write each rank's output to files in DIR", apply_output_folder},
     {"output", 1, "--output LIST", "tag, merge, dir=DIR, file=NAME", apply_output},
+    {"trace", 0, "--trace", "as --profile, and write a timeline for Perfetto",
+     [](const Use& use) { set_variable(use, "WEFT_TRACE", "1"); }},
+    {"profile-output", 1, "--profile-output NAME", "as --profile, to NAME.html and NAME.json",
+     set_profile_output},
     {"merge-stderr-to-stdout", 0, "--merge-stderr-to-stdout",
      "show the ranks' errors on standard output",
      [](const Use& use) { use.job.output.merges_streams = true; }},
@@ -227,7 +239,7 @@ constexpr Option kFurtherOptions[] = {
      "hybrid-hosts fwd-environment disable-recovery",
      0, "", "", [](const Use& /*use*/) {}},
     {"timestamp-output xml debug-daemons debug-daemons-file leave-session-attached d debug-devel "
-     "enable-x pmi-port print-all-exitcodes profile display-topo "
+     "enable-x pmi-port print-all-exitcodes display-topo "
      "show-progress "
      "get-stack-traces report-state-on-timeout no-aggregate-help",
      0, "", "", ignore_option},

@@ -1,0 +1,17 @@
+weft_add_unit_tests(profile weft_profile)
+
+find_package(Threads REQUIRED)
+function(add_profiled abi library)
+  add_executable(profiled_${abi} programs/profiled.c)
+  target_compile_options(profiled_${abi} PRIVATE -O0 -g1)
+  target_link_libraries(profiled_${abi} PRIVATE ${library} Threads::Threads)
+endfunction()
+add_profiled(standard mpi_abi)
+if(WEFT_PEER_ABIS)
+  add_profiled(mpich mpi_mpich)
+  add_profiled(openmpi mpi_openmpi)
+endif()
+
+weft_add_pytest(profile/figures test_figures.py)
+weft_add_pytest(profile/files test_files.py LABELS heavy)
+weft_add_pytest(profile/page test_page.py LABELS heavy)
