@@ -12,6 +12,7 @@
 #include "launch/host/inquest.h"
 #include "launch/host/remote.h"
 #include "launch/job.h"
+#include "launch/move/commands.h"
 #include "launch/plan/command_line.h"
 #include "launch/plan/description.h"
 #include "launch/tree/uplink.h"
@@ -30,8 +31,10 @@ int obey(std::string_view own_name, std::span<const std::string_view> words) {
   if (words.size() == 2 && words[0] == control::kCrashWord) return print_crash(words[1]);
   const bool is_rsh = own_name.ends_with("mpirun_rsh");
   const Environment environment = Environment::inherited();
+  const bool restarts = !words.empty() && words[0] == kRestartWord;
   const Command command =
-      (is_rsh ? parse_rsh_command_line : parse_command_line)(words, environment);
+      restarts ? parse_restart(words.subspan(1), environment)
+               : (is_rsh ? parse_rsh_command_line : parse_command_line)(words, environment);
   using Action = Command::Action;
   if (command.action == Action::kHelp) return print(is_rsh ? rsh_usage_text() : usage_text(false));
   if (command.action == Action::kAllHelp) return print(usage_text(true));

@@ -14,6 +14,7 @@
 #include "launch/drop_in/auditor.h"
 #include "launch/drop_in/inspect.h"
 #include "launch/failure.h"
+#include "launch/move/commands.h"
 #include "launch/reception/status.h"
 #include "launch/tree/uplink.h"
 
@@ -30,6 +31,12 @@ constexpr std::string_view kUsage =
     "  status [JOB] [--json]\n"
     "                   what each rank of a running job waits for; JOB is its mpirun's process id\n"
     "  env              for `eval \"$(weft env)\"`: programs then use Weft without mpirun too\n"
+    "  migrate [JOB] --from HOST --to HOST\n"
+    "                   moves a running job's ranks; also --ranks LIST, or --in-place as a trial\n"
+    "  checkpoint [JOB] DIR [--end]\n"
+    "                   saves a running job; JOB is its mpirun's process id\n"
+    "  restart DIR [mpirun's options]\n"
+    "                   goes on from a checkpoint\n"
     "  --version        the version\n";
 
 std::string answer_to(const std::vector<std::string_view>& words) {
@@ -58,6 +65,9 @@ int main(int argc, char** argv) {
     if (!words.empty() && words.back() != "--help" && words.back() != "-h") {
       if (words[0] == "doctor") return launch::run_doctor(std::span(words).subspan(1));
       if (words[0] == "status") return launch::run_status(std::span(words).subspan(1));
+      if (words[0] == "migrate") return launch::run_migrate(std::span(words).subspan(1));
+      if (words[0] == "checkpoint") return launch::run_checkpoint(std::span(words).subspan(1));
+      if (words[0] == "restart") launch::run_restart(std::span(words).subspan(1));
       if (words[0] == launch::kAgentWord) return launch::probe::run(std::span(words).subspan(1));
     }
     const bool inspects = words.size() == 2 && words[0] == "info" && !words[1].starts_with('-');

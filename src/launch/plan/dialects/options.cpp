@@ -1,9 +1,11 @@
 #include "launch/plan/dialects/options.h"
 
 #include <algorithm>
+#include <csignal>
 
 #include "base/error.h"
 #include "base/text.h"
+#include "launch/failure.h"
 #include "launch/plan/cpus/choice.h"
 #include "launch/plan/dialects/policies.h"
 #include "launch/plan/spelling.h"
@@ -97,6 +99,20 @@ void set_core_list(const Use& use) {
   use.job.layout.core_list = use.values[0];
 }
 
+void set_migratable(const Use& use) { set_variable(use, "WEFT_MIGRATABLE", "1"); }
+
+void set_checkpoint_signal(const Use& use) {
+  const std::string name = lower_case(use.values[0]);
+  for (const int signal : {SIGTERM, SIGUSR1, SIGUSR2, SIGHUP, SIGALRM, SIGXCPU}) {
+    const std::string known = lower_case(signal_name(signal));
+    if (name == known || "sig" + name == known) use.job.checkpoints.signal = signal;
+  }
+  if (use.job.checkpoints.signal == 0) use.refuse("TERM, USR1, USR2, HUP, ALRM or XCPU");
+  if (use.values[1].empty()) use.with(use.values[1]).refuse("the name of a folder");
+  use.job.checkpoints.folder = use.values[1];
+  set_migratable(use);
+}
+
 // For options such as --bysocket and --bind-to-core, whose name ends in the value.
 std::string_view after(const Use& use, std::string_view stem) {
   return use.option.substr(use.option.find(stem) + stem.size());
@@ -147,6 +163,9 @@ constexpr Option kCommonOptions[] = {
 };
 
 constexpr Option kFurtherOptions[] = {
+    {"migratable", 0, "--migratable", "allow `weft migrate` and `weft checkpoint`", set_migratable},
+    {"checkpoint-on", 2, "--checkpoint-on SIG DIR", "save the job when mpirun gets that signal",
+     set_checkpoint_signal},
     {"hosts hostlist", 1, "-hosts A:4,B:4", "hosts for every program, filled in turn",
      [](const Use& use) { add_hosts(use, use.job.hosts), deal_as_hydra(use); }},
     {"f machinefile machine", 1, "-f, -machinefile FILE", "the same from a file",
