@@ -1,10 +1,21 @@
-/* Weft's mpi-ext.h: the questions about GPUs that programs ask of Open MPI through this header.
- * No call takes a GPU's memory.
+/* Weft's mpi-ext.h: what programs ask of Open MPI through this header. The calls of User Level
+ * Failure Mitigation are declared in mpi.h. No call takes a GPU's memory.
  * SPDX-License-Identifier: BSD-3-Clause */
 #ifndef WEFT_MPI_EXT_H
 #define WEFT_MPI_EXT_H
 
 #include <mpi.h>
+
+#define OMPI_HAVE_MPI_EXT_FTMPI 1
+#define OMPI_HAVE_MPIX_COMM_GET_FAILED 1
+#define OMPI_HAVE_MPIX_COMM_ACK_FAILED 1
+#define OMPI_HAVE_MPIX_COMM_ISHRINK 1
+
+/* The names in the proposal for the standard, which Open MPI also has. */
+#define MPI_ERR_PROC_FAILED MPIX_ERR_PROC_FAILED
+#define MPI_ERR_PROC_FAILED_PENDING MPIX_ERR_PROC_FAILED_PENDING
+#define MPI_ERR_REVOKED MPIX_ERR_REVOKED
+#define MPI_FT MPIX_FT
 
 #define MPIX_CUDA_AWARE_SUPPORT 0
 #define MPIX_ROCM_AWARE_SUPPORT 0

@@ -12,7 +12,7 @@ TABLE_FOLDER = Path(__file__).resolve().parent.parent
 ABIS = ("standard", "mpich", "openmpi")
 MODIFIERS = frozenset({"out", "inout", "async", "mutable", "ref", "large", "c_only"})
 
-_SIGNATURE = re.compile(r"(MPI_\w+)\((.*)\)(?: -> (\w+))?")
+_SIGNATURE = re.compile(r"(MPIX?_\w+)\((.*)\)(?: -> (\w+))?")
 _PARAMETER = re.compile(r"((?:\w+ )*)(\w+)(?:: (\w+))?((?:\[\w*\])*)")
 
 

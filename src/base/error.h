@@ -78,6 +78,10 @@ enum class ErrorClass : std::uint8_t {
   kSession,
   kErrhandler,
   kAbi,
+  // Those of fault tolerance.
+  kProcFailed,
+  kProcFailedPending,
+  kRevoked,
 };
 
 // The text's first line states the cause and has no full stop, since it follows the call's name:

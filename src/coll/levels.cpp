@@ -47,6 +47,8 @@ Levels::Levels(const group::Comm& comm)
   helps_ = leaders.size() > 1 && std::ssize(leaders) < all_->size();
   host_ = make_ref<group::Group>(std::move(neighbours));
   leaders_ = make_ref<group::Group>(std::move(leaders));
+  if (helps_)
+    leaders_standing_.emplace(comm, leaders_context_, leaders_, p2p::Standing::owner_of(comm));
   rank_on_host_ = rank_on_host_of(comm.rank());
 }
 

@@ -2,11 +2,13 @@
 // crosses the network once for each host, however the ranks were placed.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "coll/messages/operands.h"
 #include "coll/team.h"
 #include "group/comm.h"
+#include "p2p/faults/standing.h"
 
 namespace weft::coll {
 
@@ -32,6 +34,7 @@ class Levels final : public group::Attachment {
   group::GroupRef all_;
   group::GroupRef host_;
   group::GroupRef leaders_;
+  std::optional<p2p::Standing> leaders_standing_;
   std::vector<int> leaders_by_host_;
   int rank_on_host_ = 0;
   bool helps_ = false;

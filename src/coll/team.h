@@ -22,6 +22,7 @@ using progress::Task;
 
 // One collective operation in flight. It owns the transfers and scratch memory of its tasks.
 // A message that does not fit becomes its failure, but the tasks go on, so no peer is left waiting.
+// A failed process or a revocation ends them, as it does on every rank: see p2p/faults/standing.h.
 class Collective final : public progress::Routine {
  public:
   explicit Collective(progress::Lane& lane) : Routine(lane) {}
@@ -63,6 +64,7 @@ class Collective final : public progress::Routine {
   Message& spill();
   Message& message_at(std::size_t index);
   void on_settled() override;
+  [[gnu::cold]] void end_at_fault(std::size_t index);
   std::byte* take_scratch(std::int64_t size_bytes);
 
   bool tainted_ = false;  // a message that had to fill its buffer did not fit it

@@ -24,6 +24,8 @@ enum class Traffic : std::uint8_t {
   kLibrary,          // the library's own messages, such as those that pair partitioned requests
 };
 
+inline Traffic traffic_of(ContextId context) { return static_cast<Traffic>(context % 4); }
+inline ContextId without_traffic(ContextId context) { return context - context % 4; }
 inline int lane_of(ContextId context) { return static_cast<int>(context / 4 % transport::kLanes); }
 
 // The id that every member works out alike from a parent's id, the number of that parent's child,
@@ -92,6 +94,9 @@ class Comm {
   int collectives_without_board = 0;
   // How its ranks lie on hosts, once a collective has asked.
   mutable std::unique_ptr<Attachment> levels;
+  // What failures do to it, and how many fault-tolerant agreements have been started on it.
+  std::unique_ptr<Attachment> standing;
+  std::uint64_t agreements = 0;
 
  private:
   progress::Lane* lane_;

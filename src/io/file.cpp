@@ -35,7 +35,7 @@ auto File::from_first(Work work) {
 }
 
 File::File(group::Comm& parent, SharedState::Maker* share, const Opening& opening, Failure failure)
-    : comm_(world::duplicate(parent)),
+    : comm_(world::duplicate_for_object(parent, p2p::Fragility::kCollectives)),
       mode_(opening.mode),
       hosts_(opening.hosts),
       storage_(std::string(without_prefix(opening.name))) {

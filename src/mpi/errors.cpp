@@ -68,8 +68,12 @@ constexpr ErrorClassInfo kErrorClasses[] = {
     {MPI_ERR_SESSION, "MPI_ERR_SESSION", "invalid session"},
     {MPI_ERR_ERRHANDLER, "MPI_ERR_ERRHANDLER", "invalid error handler"},
     {MPI_ERR_ABI, "MPI_ERR_ABI", "binary interface mismatch"},
+    {MPIX_ERR_PROC_FAILED, "MPIX_ERR_PROC_FAILED", "a process has failed"},
+    {MPIX_ERR_PROC_FAILED_PENDING, "MPIX_ERR_PROC_FAILED_PENDING",
+     "a possible sender has failed; the request is pending"},
+    {MPIX_ERR_REVOKED, "MPIX_ERR_REVOKED", "the communicator has been revoked"},
 };
-static_assert(std::size(kErrorClasses) == static_cast<std::size_t>(ErrorClass::kAbi) + 1);
+static_assert(std::size(kErrorClasses) == static_cast<std::size_t>(ErrorClass::kRevoked) + 1);
 
 // Plain data: a destructor would have run before the `atexit` handlers that may still call MPI.
 struct LatestError {

@@ -23,9 +23,11 @@ void Endpoint::cancel(Transfer& transfer) {
 void Endpoint::withdraw(Transfer& send) {
   Channel& channel = channel_to(send.peer);
   if (send.peer == me_) {
-    if (try_drop_parked(channel, me_, send.envelope, send.number)) end_withdrawal(send, true);
-    return;
+    if (!try_drop_parked(channel, me_, send.envelope, send.number)) return;
+    if (send.stage == Stage::kOffered) channel.awaiting.remove(send);
+    return end_withdrawal(send, true);
   }
+  if (send.stage == Stage::kOffered) channel.awaiting.remove(send);
   if (send.done()) send.reset();
   send.stage = send.stage == Stage::kSent ? Stage::kRecalling : Stage::kRevoking;
   withdrawing_.push(send);
@@ -55,7 +57,7 @@ void Endpoint::on_withdraw_answer(PeerId from, std::uint64_t number, bool is_wit
 }
 
 void Endpoint::note_offer_matched(Transfer& send) {
-  if (send.stage == Stage::kRevoking) withdrawing_.remove(send);
+  (send.stage == Stage::kRevoking ? withdrawing_ : channel_to(send.peer).awaiting).remove(send);
   send.stage = Stage::kStreaming;
 }
 

@@ -52,6 +52,10 @@ struct Channel : ListNode {
   List<Transfer> streaming;
   bool listed = false;
 
+  // Transfers that the peer has the token of, and that go on when it sends a frame for them.
+  List<Transfer> awaiting;
+  bool has_failed = false;  // so its frames are dropped, but for whole messages
+
   bool told_to_slow_down = false;
   bool telling_to_slow_down = false;
   std::int64_t parked_bytes = 0;

@@ -13,13 +13,15 @@ Endpoint::Endpoint(progress::Engine& engine, int index, std::atomic<std::int64_t
     : Lane(engine, index),
       port_(engine.host(), index),
       me_(engine.host().me()),
-      budget_(parked_bytes, engine.settings().buffer_limit_bytes) {}
+      budget_(parked_bytes, engine.settings().buffer_limit_bytes),
+      troubles_(engine.directory().troubles()) {}
 
 Endpoint::~Endpoint() = default;
 
 void Endpoint::attach(transport::RemotePort& port) {
   const LockIf guard(threaded(), lock());
   remote_port_ = &port;
+  looks_further_.store(true, std::memory_order_relaxed);
 }
 
 Channel& Endpoint::open_channel(PeerId peer) {
@@ -34,6 +36,7 @@ Channel& Endpoint::open_channel(PeerId peer) {
     channels_[peer] =
         std::make_unique<Channel>(engine().host(), index(), remote_port_->link_to(peer));
   }
+  channels_[peer]->has_failed = faults_ && faults_->has_failed(peer);
   return *channels_[peer];
 }
 
@@ -54,9 +57,13 @@ bool Endpoint::advance() {
       moved |= settle_hesitating();
     if (!backlogged_.empty()) [[unlikely]]
       moved |= flush_all();
-    if (remote_port_ != nullptr) [[unlikely]] {
+    if (looks_further_.load(std::memory_order_relaxed)) [[unlikely]] {
       ++remote_polls_;
-      moved |= remote_port_->poll(*this);
+      moved |= remote_port_ != nullptr && remote_port_->poll(*this);
+      if (is_alerted_.load(std::memory_order_relaxed)) {
+        heed_alert(moved);
+        moved = true;
+      }
     }
     if (!withdrawing_.empty()) [[unlikely]]
       moved |= settle_withdrawals();
@@ -86,6 +93,7 @@ bool Endpoint::deliver(const transport::Frame& frame) {
 }
 
 void Endpoint::deliver_rare(Channel& channel, const transport::Frame& frame) {
+  if (channel.has_failed) return;
   const Envelope envelope(frame.label);
   switch (frame.kind) {
     case kPush:
@@ -102,9 +110,15 @@ void Endpoint::deliver_rare(Channel& channel, const transport::Frame& frame) {
     case kClear:
     case kLend:
       return on_clear(channel, frame);
-    case kData:
-      fill(transfer_of(frame.label.first), frame.payload, frame.length);
+    case kData: {
+      Transfer& receive = transfer_of(frame.label.first);
+      if (receive.moved_bytes + frame.length >= receive.due_bytes) channel.awaiting.remove(receive);
+      fill(receive, frame.payload, frame.length);
       return;
+    }
+    case kRevoke:
+      troubles_.add_revoked(frame.label.first);
+      return alert_all(engine());
     case kTaken:
       note_offer_matched(transfer_of(frame.label.first));
       return complete(transfer_of(frame.label.first));

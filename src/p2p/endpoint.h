@@ -12,6 +12,7 @@
 #include "p2p/arrival.h"
 #include "p2p/budget.h"
 #include "p2p/channel.h"
+#include "p2p/faults/faults.h"
 #include "p2p/matcher.h"
 #include "p2p/note.h"
 #include "p2p/protocol.h"
@@ -108,6 +109,19 @@ class Endpoint final : public progress::Lane, private transport::Sink {
   // The notes of all messages that come from now on. The reader outlives the last poll.
   void show_notes_to(NoteReader& reader);
 
+  // faults/endings.cpp; see faults/standing.h.
+  // After the directory's troubles have grown: the lanes act on that as they are polled.
+  static void alert_all(progress::Engine& engine);
+  void enrol(Standing& standing);
+  void strike_off(const Standing& standing);
+  void tell_of_revocation(PeerId peer, group::ContextId context);
+  // Throws if no message can pass in it.
+  void check_context(group::ContextId context);
+  // A receive from any source is *stalled* while it has no message, and a possible sender has
+  // failed without the program's having acknowledged that. This polls, and says why if it is.
+  std::optional<Error> stall_of(const Transfer& receive);
+  void fail_if_stalled(Transfer& receive);
+
   void add_counters(Counters& counters);
 
   // One for each other process that this lane has a channel to.
@@ -174,6 +188,23 @@ class Endpoint final : public progress::Lane, private transport::Sink {
   [[gnu::cold]] Channel& open_channel(PeerId peer);
   transport::shm::Link& local_link(PeerId peer) { return channel_to(peer).local; }
 
+  // faults/endings.cpp
+  // The first test is one that the callers' lock guards make anyway.
+  [[nodiscard]] bool is_troubled() const { return threaded() && troubles_.any(); }
+  Faults& faults();
+  void alert();
+  [[gnu::cold]] void heed_alert(bool moved);
+  void end_with(Transfer& transfer, Error error);
+  Error blame(Envelope envelope, PeerId peer);
+  [[gnu::cold]] std::optional<Error> bar_to_send(PeerId peer, Envelope envelope);
+  std::optional<Error> bar_to_receive(Envelope wanted);
+  // Ends a transfer that is about to start, if it is hopeless.
+  [[gnu::cold]] bool try_refuse(Transfer& transfer);
+  [[gnu::cold]] void check_probe(Envelope wanted);
+  void cut_off(Channel& channel, PeerId peer);
+  void end_barred_sends(Channel& channel);
+  void drop_barred_arrivals();
+
   // cancel.cpp
   void withdraw(Transfer& send);
   bool try_drop_parked(Channel& channel, PeerId from, Envelope envelope, std::uint64_t number);
@@ -223,6 +254,8 @@ class Endpoint final : public progress::Lane, private transport::Sink {
   PeerId channel_count_ = 0;
   transport::RemotePort* remote_port_ = nullptr;
   std::uint32_t remote_polls_ = 0;
+  std::atomic<bool> looks_further_{false};  // it has a remote port, or has ever been alerted
+  std::atomic<bool> is_alerted_{false};
   List<Channel> backlogged_;
   List<Transfer> withdrawing_;
   List<Transfer> hesitating_;
@@ -231,6 +264,9 @@ class Endpoint final : public progress::Lane, private transport::Sink {
   PeerId me_;
   Budget budget_;
   Counters counters_;
+  transport::Troubles& troubles_;
+  std::unique_ptr<Faults> faults_;
+  int draining_polls_ = 0;
   NoteReader* note_reader_ = nullptr;
 };
 

@@ -6,7 +6,7 @@ namespace weft::p2p {
 namespace {
 
 // All that outlives a link. Nothing is in flight, so there is no backlog and no half of a message.
-void carry_over(const Channel& from, Channel& to) {
+void carry_over(Channel& from, Channel& to) {
   WEFT_ASSERT(!from.has_backlog() && from.filling == nullptr && from.parking == nullptr);
   to.sent = from.sent;
   to.received = from.received;
@@ -15,6 +15,7 @@ void carry_over(const Channel& from, Channel& to) {
   to.told_to_slow_down = from.told_to_slow_down;
   to.telling_to_slow_down = from.telling_to_slow_down;
   to.parked_bytes = from.parked_bytes;
+  while (Transfer* transfer = from.awaiting.pop()) to.awaiting.push(*transfer);
 }
 
 }  // namespace

@@ -28,6 +28,15 @@ class KeyedLists {
     return entry.list.empty() ? nullptr : &entry;
   }
 
+  [[nodiscard]] std::vector<T*> items() const {
+    std::vector<T*> all;
+    for (const Entry& entry : entries_) {
+      for (T* item = entry.list.first(); item != nullptr; item = List<T>::after(*item))
+        all.push_back(item);
+    }
+    return all;
+  }
+
   void push(const Envelope& key, T& item) {
     if (2 * used_ >= mask_) [[unlikely]]
       grow();

@@ -23,7 +23,10 @@ class Matcher {
 
   [[nodiscard]] bool has_posted() const { return !posted_.empty(); }
   [[nodiscard]] bool has_parked() const { return !parked_.empty(); }
-  [[nodiscard]] const Arrival* oldest_parked() const { return parked_.first(); }
+  [[nodiscard]] Arrival* oldest_parked() const { return parked_.first(); }
+
+  // In no order.
+  [[nodiscard]] std::vector<Transfer*> all_posted() const { return posted_.items(); }
 
   void post(Transfer& receive) {
     receive.posted_as = posts_++;

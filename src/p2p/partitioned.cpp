@@ -72,6 +72,11 @@ bool all_are_done(const Pieces& pieces, std::atomic<int>& cursor, IsDone is_done
   return next == pieces.end();
 }
 
+// One that was cut short is reported with the whole message.
+void throw_if_lost(const Transfer& piece) {
+  if (piece.failure() != nullptr && is_fault(*piece.failure())) piece.throw_if_failed();
+}
+
 bool transfer_is_done(const Transfer& transfer) { return transfer.done(); }
 
 }  // namespace
@@ -83,6 +88,7 @@ PartitionedSend::PartitionedSend(const group::Comm& comm, std::optional<Address>
       data_(data),
       type_(data.scattered),
       context_(context_of_pair(comm, serial)),
+      standing_(comm, context_),
       piece_bytes_(partitions == 0 ? 0 : data.size_bytes / partitions),
       pieces_(partitions) {
   if (!to) return;
@@ -135,6 +141,13 @@ bool PartitionedSend::done() {
   });
 }
 
+void PartitionedSend::throw_if_failed() const {
+  for (const Piece& piece : pieces_) {
+    if (piece.stage.load(std::memory_order_relaxed) == Stage::kUnderWay)
+      piece.transfer.throw_if_failed();
+  }
+}
+
 bool PartitionedSend::lacks_partition() const {
   return std::any_of(pieces_.begin(), pieces_.end(), [](const Piece& piece) {
     return piece.stage.load(std::memory_order_relaxed) == Stage::kUnmarked;
@@ -177,6 +190,7 @@ void PartitionedReceive::meet_sender() {
       unstaged_.resize(partitions_);
     }
     pieces_ = std::vector<Transfer>(sender.partitions);
+    if (!pieces_.empty()) standing_.emplace(comm_, sender.context);
   } catch (...) {
     staging_.reset();
     greeting_->transfer.set_failure(current_error());  // this may be within any call's poll
@@ -215,6 +229,8 @@ bool PartitionedReceive::has_arrived(int partition) {
                    pieces_.begin() + (end - 1) / piece_bytes + 1, transfer_is_done)) {
     return false;
   }
+  for (std::int64_t piece = begin / piece_bytes; piece <= (end - 1) / piece_bytes; ++piece)
+    throw_if_lost(pieces_[piece]);
   if (staging_) unstage(partition);
   return true;
 }
@@ -244,6 +260,7 @@ Status PartitionedReceive::status() const {
 
 void PartitionedReceive::throw_if_failed() const {
   greeting_->transfer.throw_if_failed();
+  for (const Transfer& piece : pieces_) throw_if_lost(piece);
   const Greeting::Words& sender = greeting_->words;
   if (sender.partitions * sender.partition_bytes > room_.size_bytes) {
     fail(ErrorClass::kTruncate,

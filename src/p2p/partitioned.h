@@ -41,6 +41,8 @@ class PartitionedSend {
   bool done();
   // Whether some partition has not been marked in this round.
   [[nodiscard]] bool lacks_partition() const;
+  // Once it is done.
+  void throw_if_failed() const;
 
  private:
   enum class Stage : std::uint8_t { kUnmarked, kClaimed, kUnderWay, kSent };
@@ -54,6 +56,7 @@ class PartitionedSend {
   datatype::ConstBuffer data_;
   datatype::TypeRef type_;
   group::ContextId context_;
+  Standing standing_;
   std::int64_t piece_bytes_;
   std::vector<Piece> pieces_;
   std::atomic<int> pieces_done_{0};  // all before this one are
@@ -91,6 +94,7 @@ class PartitionedReceive {
   int partitions_;
   std::int64_t partition_bytes_;
   Greeting* greeting_;
+  std::optional<Standing> standing_;  // of the sender's context
   bool started_before_ = false;
 
   // Release and acquire on `posted_` publish the rest, since a poll in any thread may set it up.

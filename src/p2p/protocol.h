@@ -34,6 +34,7 @@ enum Kind : std::uint8_t {
   kKept,       // likewise
   kSlowDown,   // no tokens
   kGoOn,       // no tokens
+  kRevoke,     // the label is a context that has been revoked
 };
 
 struct Offer {

@@ -14,7 +14,7 @@ namespace {
 constexpr std::int64_t kHesitationNs = 30'000;
 
 [[gnu::cold]] Error truncated(Envelope message, std::int64_t size_bytes, std::int64_t room_bytes) {
-  if (message.context() % 4 != static_cast<int>(group::Traffic::kPointToPoint)) {
+  if (group::traffic_of(message.context()) != group::Traffic::kPointToPoint) {
     return Error(ErrorClass::kTruncate,
                  "rank {} sent {} bytes, but this rank's buffer holds {}\n"
                  "Check that the ranks agree on counts and types.",
@@ -53,6 +53,8 @@ void Endpoint::start_receive(Transfer& receive, Envelope wanted, const datatype:
   receive.envelope = wanted;
   receive.buffer = room;
   const LockIf guard(threaded(), lock());
+  if (is_troubled() && try_refuse(receive)) [[unlikely]]
+    return;
   if (matcher_.has_parked()) {
     if (Arrival* arrival = matcher_.find_parked(wanted)) {
       return receive_parked(receive, matcher_.take_parked(*arrival));
@@ -72,6 +74,7 @@ void Endpoint::start_receive(Transfer& receive, Arrival::Owner message,
 
 std::optional<Status> Endpoint::peek(Envelope wanted) {
   const LockIf guard(threaded(), lock());
+  if (is_troubled()) check_probe(wanted);
   const Arrival* arrival = matcher_.find_parked(wanted);
   if (arrival == nullptr) return std::nullopt;
   return arrival->status();
@@ -79,6 +82,7 @@ std::optional<Status> Endpoint::peek(Envelope wanted) {
 
 Arrival::Owner Endpoint::take(Envelope wanted) {
   const LockIf guard(threaded(), lock());
+  if (is_troubled()) check_probe(wanted);
   Arrival* arrival = matcher_.find_parked(wanted);
   return arrival == nullptr ? nullptr : matcher_.take_parked(*arrival);
 }
@@ -122,6 +126,7 @@ void Endpoint::on_more(Channel& channel, const transport::Frame& frame) {
 }
 
 std::byte* Endpoint::place_of(const transport::Frame& piece) {
+  if (channel_to(piece.from).has_failed) return nullptr;
   if (piece.kind == kLent) return transfer_of(piece.label.first).buffer.data + piece.label.second;
   const Transfer* receive = channel_to(piece.from).filling;
   const bool takes_all = receive != nullptr && receive->buffer.contiguous() &&
@@ -132,6 +137,7 @@ std::byte* Endpoint::place_of(const transport::Frame& piece) {
 void Endpoint::take_piece(const transport::Frame& piece, bool is_first) {
   Channel& channel = channel_to(piece.from);
   channel.long_bytes_received += piece.length;
+  if (channel.has_failed) return;
   if (piece.kind == kMore) {
     channel.received += is_first ? 1 : 0;
     return on_more(channel, piece);
@@ -140,6 +146,7 @@ void Endpoint::take_piece(const transport::Frame& piece, bool is_first) {
   Transfer& receive = transfer_of(piece.label.first);
   receive.moved_bytes += piece.length;
   if (receive.moved_bytes < receive.due_bytes) return;
+  channel.awaiting.remove(receive);
   notify(channel, {kTaken, {receive.partner, 0}, 0});
   complete(receive);
 }
@@ -159,7 +166,8 @@ Arrival& Endpoint::park(Channel& channel, PeerId from, Envelope envelope, std::i
   Arrival::Owner owner = Arrival::make(from, channel.received, envelope, {0, size_bytes, 0, 0});
   Arrival& arrival = *owner;
   matcher_.park(std::move(owner));
-  notify_threads();  // one of them may be probing
+  notify_threads();                                                   // one of them may be probing
+  if (is_troubled() && faults().bar_to(envelope.context())) alert();  // to have it dropped
   ++counters_.messages_parked;
   note(progress::EventKind::kMessageParked, {from, envelope.tag(), size_bytes});
 
@@ -182,7 +190,9 @@ void Endpoint::receive_parked(Transfer& receive, Arrival::Owner arrival) {
   Channel& channel = channel_to(arrival->from);
   const std::int64_t size_bytes = arrival->offer.size_bytes;
   expect_pieces(receive, arrival->envelope, size_bytes);
-  if (!fill(receive, arrival->payload(), arrival->filled_bytes)) {
+  if (channel.has_failed && arrival->filled_bytes < size_bytes) {
+    end_with(receive, blame(arrival->envelope, arrival->from));
+  } else if (!fill(receive, arrival->payload(), arrival->filled_bytes)) {
     channel.parking = nullptr;
     channel.filling = &receive;
   }
@@ -237,6 +247,7 @@ void Endpoint::accept(Transfer& receive, PeerId from, Envelope envelope, const O
     notify(channel_to(from), {kTaken, {offer.token, 0}, 0});
     return complete(receive);
   }
+  if (channel_to(from).has_failed) return end_with(receive, blame(envelope, from));
   const SingleCopy policy = engine().settings().single_copy;
   if (policy == SingleCopy::kNever || offer.address == 0 || !receive.buffer.contiguous() ||
       channel_to(from).remote != nullptr) {
@@ -256,6 +267,7 @@ void Endpoint::ask_for_data(Transfer& receive) {
   // Lending keeps the sender for one more trip, which a copy of a short message would not cost.
   const bool borrows =
       channel.remote != nullptr && receive.buffer.contiguous() && receive.due_bytes > kEagerBytes;
+  channel.awaiting.push(receive);
   notify(channel, {borrows ? kLend : kClear,
                    {receive.partner, token_of(receive)},
                    static_cast<std::uint64_t>(receive.due_bytes)});

@@ -84,6 +84,7 @@ Channel& Endpoint::channel_for_sending(PeerId peer) {
 bool Endpoint::try_send_generally(PeerId peer, Envelope envelope, datatype::ConstBuffer data) {
   if (data.size_bytes > kWholeBytes) return false;
   const LockIf guard(threaded(), lock());
+  if (is_troubled() && bar_to_send(peer, envelope)) return false;
   if (peer == me_) return try_send_to_self(envelope, data, SendMode::kStandard);
   Channel& channel = channel_for_sending(peer);
   if (channel.allowance_bytes < 0 || !channel.queued.empty()) return false;
@@ -107,7 +108,8 @@ void Endpoint::start_send_or_linger(Transfer& send, PeerId peer, Envelope envelo
   set_data(send, data, SendMode::kStandard, false);
   const LockIf guard(threaded(), lock());
   Channel& channel = channel_to(peer);
-  if (channel.remote == nullptr || data.size_bytes > kLingeringBytes) return start_locked(send);
+  if (channel.remote == nullptr || data.size_bytes > kLingeringBytes || is_troubled())
+    return start_locked(send);
   if (std::exchange(channel.burst_poll, remote_polls_) != remote_polls_) channel.burst = 0;
   if (++channel.burst > kMostLingering) channel.burst = kPromptSends;
   if (channel.burst <= kPromptSends) return start_locked(send);
@@ -118,14 +120,17 @@ void Endpoint::start_send_or_linger(Transfer& send, PeerId peer, Envelope envelo
 void Endpoint::start_locked(Transfer& send) {
   if (send.peer != me_) {
     Channel& channel = channel_for_sending(send.peer);
+    if (is_troubled() && try_refuse(send)) return;  // only now, as that may have polled
     channel.queued.push(send);
     return send_backlog(channel);
   }
+  if (is_troubled() && try_refuse(send)) return;
   Channel& channel = channel_to(me_);
   const bool sent = try_send_to_self(send.envelope, send.buffer, send.mode);
   send.number = channel.received;
   send.stage = sent ? Transfer::Stage::kSent : Transfer::Stage::kOffered;
   if (sent) return complete(send);
+  channel.awaiting.push(send);
   on_offer(channel, me_, send.envelope, offer_of(send), note_of(send));
 }
 
@@ -193,7 +198,10 @@ void Endpoint::queue_frames(Channel& channel) {
     const bool pushing = send->stage == Transfer::Stage::kPushing;
     if (pushing && !try_send_pieces(channel, *send, kMore, INT_MAX)) break;
     channel.queued.remove(*send);
-    if (!pushing) continue;
+    if (!pushing) {
+      channel.awaiting.push(*send);
+      continue;
+    }
     send->stage = Transfer::Stage::kSent;
     send->withdraws ? withdraw(*send) : complete(*send);
   }
@@ -205,7 +213,10 @@ bool Endpoint::stream(Channel& channel) {
   if (send == nullptr) return false;
   const std::int64_t moved_before = send->moved_bytes;
   if (send->lends) {
-    if (try_lend_pieces(channel, *send)) channel.streaming.remove(*send);
+    if (try_lend_pieces(channel, *send)) {
+      channel.streaming.remove(*send);
+      channel.awaiting.push(*send);
+    }
   } else if (try_send_pieces(channel, *send, kData, kStreamedPieces)) {
     channel.streaming.remove(*send);
     complete(*send);

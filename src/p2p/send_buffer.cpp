@@ -7,6 +7,7 @@ namespace weft::p2p {
 std::shared_ptr<Transfer> SendBuffer::send(const group::Comm& comm, Address to,
                                            const datatype::ConstBuffer& data, bool cancellable,
                                            std::span<const std::byte> note) {
+  check_not_revoked(comm);
   std::unique_lock guard(mutex_);
   const auto fits = [&] { return data.size_bytes <= capacity_bytes_ - used_bytes_; };
   release_oldest();

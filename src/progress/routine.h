@@ -94,6 +94,8 @@ class Routine : public Request, private Continuation {
  protected:
   // Every expected request is done. Also called before the routine completes.
   virtual void on_settled() {}
+  // Whether a task goes on after `on_settled`, which may then end them all by throwing.
+  [[nodiscard]] bool has_tasks() const { return static_cast<bool>(next_); }
 
  private:
   friend class Task;

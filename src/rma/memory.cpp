@@ -75,7 +75,9 @@ Memory::Memory(group::Comm& comm, Heap& heap, const WindowSpec& spec)
       Part{spec.size_bytes, spec.disp_unit, spec.alignment,
            heap.segment_offset(spec.base, spec.size_bytes).value_or(kNowhere), spec.may_be_apart,
            allocates && !host_can_hold(std::max(spec.size_bytes, spec.alignment))});
-  bool reaches_all = size == 1 || (is_local && comm.engine().settings().shared_windows != 0);
+  // A rank that was killed would never release a lock in shared memory.
+  bool reaches_all = size == 1 || (is_local && comm.engine().settings().shared_windows != 0 &&
+                                   !directory.survives_failures());
   for (int rank = 0; rank < size; ++rank) {
     const Part& part = parts[rank];
     if (part.too_large != 0) {

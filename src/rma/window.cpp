@@ -11,9 +11,12 @@ namespace weft::rma {
 using messages::Order;
 
 Window::Window(group::Comm& parent, Resources& resources, const WindowSpec& spec)
-    : size_(parent.size()), memory_(parent, resources.heap, spec), comm_(world::duplicate(parent)) {
+    : size_(parent.size()),
+      memory_(parent, resources.heap, spec),
+      comm_(world::duplicate_for_object(parent, p2p::Fragility::kEverything)) {
   if (!memory_.uses_messages()) return;
   messages_ = std::make_unique<MessageRoute>(comm_, memory_, spec.is_target);
+  if (comm_.engine().directory().survives_failures()) return;
   if (spec.flavor != Flavor::kDynamic)
     messages_->native.emplace(comm_, memory_, spec.single_atomics);
   const Settings& settings = comm_.engine().settings();
@@ -23,7 +26,18 @@ Window::Window(group::Comm& parent, Resources& resources, const WindowSpec& spec
 }
 
 void Window::close() {
-  coll::barrier(comm_);
+  try {
+    coll::barrier(comm_);
+  } catch (const Error& error) {
+    if (!p2p::is_fault(error)) throw;
+    // Epochs may have been left open. Their messages all end now.
+    p2p::despite_faults([&] {
+      if (exposed_) wait();
+    });
+    p2p::despite_faults([&] {
+      if (messages_) messages_->origin.complete_here(kEveryRank);
+    });
+  }
   messages_.reset();
 }
 

@@ -58,6 +58,10 @@ world::Job& begin_use(Interface interface, bool wants_threads, bool& is_threaded
          "Build the program and all its libraries with one MPI's compiler wrappers.");
   }
   if (launcher == nullptr) launcher = bootstrap::connect().release();
+  if (interface == Interface::kShmem && launcher->identity().survives_failures) {
+    fail(ErrorClass::kOther,
+         "OpenSHMEM cannot report a failed PE\nRun this program without --with-ft.");
+  }
   if (job == nullptr) job = new world::Job(*launcher);
   if (rank_process == 0) watch_for_failures();
   if (flag == nullptr) {
@@ -95,6 +99,12 @@ void enable_threads() {
 rma::Resources& rma_resources() {
   static rma::Resources& never_destroyed = *new rma::Resources(job->process().engine());
   return never_destroyed;
+}
+
+void abort_rank(int status, std::string_view text) {
+  std::fflush(nullptr);
+  report(format("rank {} on {}{}", launcher->identity().rank, machine::host_name(), text));
+  _exit(control::exit_status_of(status));
 }
 
 void abort_job(int status, std::string_view text) {

@@ -28,5 +28,7 @@ rma::Resources& rma_resources();
 
 // Ends the job, saying which rank on which host did so. `text` follows that directly.
 [[noreturn]] void abort_job(int status, std::string_view text);
+// Likewise, but ends only this process. The job has been joined, and survives failures.
+[[noreturn]] void abort_rank(int status, std::string_view text);
 
 }  // namespace weft::runtime

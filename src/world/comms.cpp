@@ -7,6 +7,9 @@
 #include <utility>
 #include <vector>
 
+#include "coll/coll.h"
+#include "p2p/faults/standing.h"
+#include "transport/directory.h"
 #include "world/contexts.h"
 #include "world/exchange.h"
 #include "world/process.h"
@@ -50,6 +53,7 @@ Comm meet_and_create(Process& process, group::ContextId parent, const GroupRef& 
       process.engine(),
       meeting_context(parent, Meeting::kMembers, fingerprint(process.directory(), *members, tag)),
       members);
+  p2p::Standing::give(meeting, parent, p2p::Fragility::kCollectives);
   group::ContextId context = meeting.rank() == 0 ? process.pick_context() : 0;
   tell_members(meeting, bytes_of_one(context), 0);
   return make_comm(process.engine(), context, members);
@@ -61,12 +65,27 @@ Comm make_comm(progress::Engine& engine, group::ContextId context, GroupRef loca
                GroupRef remote) {
   const int rank = local->rank_of(engine.host().me());
   WEFT_ASSERT(rank != group::kNotAMember);
-  return {engine.lane(group::lane_of(context)), context, std::move(local), rank, std::move(remote)};
+  Comm comm(engine.lane(group::lane_of(context)), context, std::move(local), rank,
+            std::move(remote));
+  if (engine.directory().survives_failures()) [[unlikely]]
+    p2p::Standing::give(comm, context, p2p::Fragility::kCollectives);
+  return comm;
 }
 
 Comm duplicate(Comm& parent) {
+  p2p::check_whole(parent);  // after an error, the members may count its children differently
   return make_comm(parent.engine(), parent.next_child_context(), parent.local_group(),
                    parent.remote_group());
+}
+
+Comm duplicate_for_object(Comm& parent, p2p::Fragility fragility) {
+  Comm comm = duplicate(parent);
+  p2p::Standing::give(comm, p2p::Standing::owner_of(parent), fragility);
+  return comm;
+}
+
+void await_members_if_mortal(Comm& parent) {
+  if (parent.engine().directory().survives_failures()) coll::barrier(parent);
 }
 
 std::optional<Comm> split(Comm& parent, int colour, int key) {
@@ -94,6 +113,8 @@ std::optional<Comm> create(Comm& parent, const GroupRef& members) {
   const int rank = members->rank_of(parent.engine().host().me());
   const bool member = rank != group::kNotAMember;
   if (parent.is_inter()) return split(parent, member ? 0 : kNoColour, rank);
+  await_members_if_mortal(parent);
+  p2p::check_whole(parent);
   // Disjoint groups get different contexts, so that a context names one communicator in the job.
   const group::ContextId context = parent.next_child_context(
       member ? fingerprint(parent.engine().directory(), members->peer(0)) : 0);
@@ -102,6 +123,7 @@ std::optional<Comm> create(Comm& parent, const GroupRef& members) {
 }
 
 Comm create_among(Process& process, const Comm& parent, const GroupRef& members, int tag) {
+  p2p::check_not_revoked(parent);
   return meet_and_create(process, parent.context(), members, tag);
 }
 

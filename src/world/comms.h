@@ -8,6 +8,7 @@
 
 #include "group/comm.h"
 #include "group/group.h"
+#include "p2p/faults/standing.h"
 #include "progress/engine.h"
 
 namespace weft::world {
@@ -21,6 +22,11 @@ group::Comm make_comm(progress::Engine& engine, group::ContextId context, group:
                       group::GroupRef remote = {});
 
 group::Comm duplicate(group::Comm& parent);
+// For a window or a file. It is revoked along with its parent.
+group::Comm duplicate_for_object(group::Comm& parent, p2p::Fragility fragility);
+// Before a blocking call that makes a communicator without messages. Where ranks may fail, programs
+// count on it that none leaves such a call before all have entered.
+void await_members_if_mortal(group::Comm& parent);
 
 // Collective. Nothing for a rank that passes kNoColour, or a colour that the other side of an
 // intercommunicator lacks.

@@ -20,8 +20,8 @@ inline constexpr group::ContextId kPorts = 64;
 // Likewise the parent of OpenSHMEM's world team, which is made anew at each start.
 inline constexpr group::ContextId kShmemStarts = 80;
 
-// Who meets to make a communicator.
-enum class Meeting : std::uint8_t { kMembers, kLeaders };
+// Who meets to make a communicator, or to agree.
+enum class Meeting : std::uint8_t { kMembers, kLeaders, kAgreement };
 
 // Where they meet: a context in the parent's lane that is neither the parent's nor any child's, so
 // that their messages match no receive of the program's.

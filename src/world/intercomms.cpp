@@ -40,9 +40,15 @@ std::string swap_over(const Bridge& bridge, std::string ours) {
   const p2p::Address other{bridge.remote_leader, 0};
   p2p::Transfer send;
   p2p::start_send(bridge.comm, send, other, bytes_of(std::span(ours)));
-  std::string theirs(p2p::probe(bridge.comm, other).size_bytes, '\0');
-  p2p::Status status{};
-  p2p::receive(bridge.comm, other, bytes_of(std::span(theirs)), status);
+  std::string theirs;
+  try {
+    theirs.resize(p2p::probe(bridge.comm, other).size_bytes);
+    p2p::Status status{};
+    p2p::receive(bridge.comm, other, bytes_of(std::span(theirs)), status);
+  } catch (const Error&) {
+    p2p::wait(bridge.comm, send);
+    throw;
+  }
   p2p::wait(bridge.comm, send);
   return theirs;
 }
@@ -65,13 +71,18 @@ Outcome meet_leader(Process& process, const Bridge& bridge, const group::Group& 
   return {.context = std::min(ours.context, theirs.context), .members = std::move(theirs.members)};
 }
 
-// Between jobs numbers mean nothing, so every member starts to listen and says where.
+// Between jobs numbers mean nothing, so every member starts to listen and says where. A leader that
+// has lost a member, or the other leader, passes on nothing. `is_owed` is cleared once it has
+// swapped.
 std::vector<PeerId> swap_contacts(Process& process, group::Comm& local, int leader,
-                                  const std::optional<Bridge>& bridge) {
+                                  const std::optional<Bridge>& bridge, bool& is_owed) {
   const std::vector<std::string> ours =
       gather_texts(local, control::to_wire(process.network().contact()), kMaxContactBytes, leader);
-  std::string theirs = bridge ? swap_over(*bridge, control::to_wire(ours)) : "";
+  std::string theirs;
+  is_owed = false;
+  if (bridge) p2p::despite_faults([&] { theirs = swap_over(*bridge, control::to_wire(ours)); });
   tell_members(local, theirs, leader);
+  if (theirs.empty()) fail(ErrorClass::kProcFailed, "a process of the other group has failed");
   std::vector<PeerId> members;
   for (const std::string& contact : read_as<std::vector<std::string>>(theirs)) {
     members.push_back(process.directory().enter(read_as<transport::Contact>(contact)));
@@ -82,10 +93,12 @@ std::vector<PeerId> swap_contacts(Process& process, group::Comm& local, int lead
 }  // namespace
 
 Bridge bridge_over(const group::Comm& peer_comm, int remote_leader, int tag) {
-  return {
+  Bridge bridge{
       make_comm(peer_comm.engine(), meeting_context(peer_comm.context(), Meeting::kLeaders, tag),
                 peer_comm.local_group(), peer_comm.remote_group()),
       remote_leader};
+  p2p::Standing::give(bridge.comm, peer_comm.context(), p2p::Fragility::kCollectives);
+  return bridge;
 }
 
 Bridge bridge_to(Process& process, PeerId remote_leader, std::string_view tag) {
@@ -105,12 +118,25 @@ Bridge bridge_on(Process& process, PeerId remote_leader, group::ContextId contex
 
 group::Comm join(Process& process, group::Comm& local, int leader,
                  const std::optional<Bridge>& bridge) {
-  std::string news;
-  if (bridge) news = control::to_wire(meet_leader(process, *bridge, *local.local_group()));
-  tell_members(local, news, leader);
-  auto other = read_as<Outcome>(news);
-  if (other.failure) fail(*other.failure, "rank {} failed: {}", leader, other.failure_text);
-  if (other.members.empty()) other.members = swap_contacts(process, local, leader, bridge);
+  Outcome other;
+  try {
+    if (bridge) other = meet_leader(process, *bridge, *local.local_group());
+  } catch (const Error& error) {
+    if (p2p::is_fault(error)) call_off_join(local, error);
+    throw;
+  }
+  bool owes_contacts = bridge && other.members.empty();
+  try {
+    std::string news = control::to_wire(other);
+    tell_members(local, news, leader);
+    other = read_as<Outcome>(news);
+    if (other.failure) fail(*other.failure, "rank {} failed: {}", leader, other.failure_text);
+    if (other.members.empty())
+      other.members = swap_contacts(process, local, leader, bridge, owes_contacts);
+  } catch (const Error& error) {
+    if (owes_contacts && p2p::is_fault(error)) swap_over(*bridge, "");
+    throw;
+  }
 
   group::GroupRef remote = make_ref<group::Group>(std::move(other.members));
   const group::GroupRef common = group::intersection_of(*local.local_group(), *remote);

@@ -47,7 +47,8 @@ Board* Board::make_if_due(group::Comm& comm) {
 
 // Rank 0 alone decides, so that ranks with different settings still agree.
 Board* Board::make(group::Comm& comm) {
-  if (!group::is_local(comm.peers(), comm.engine().directory())) return nullptr;
+  const transport::Directory& directory = comm.engine().directory();
+  if (directory.survives_failures() || !group::is_local(comm.peers(), directory)) return nullptr;
   transport::shm::Segment& segment = comm.engine().host().segment();
   std::int64_t offset = 0;
   if (comm.rank() == 0 && comm.engine().settings().shared_collectives != 0 &&

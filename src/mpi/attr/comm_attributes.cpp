@@ -15,11 +15,12 @@ int* predefined_attribute(int key) {
   static struct {
     int app_number;
     int universe_size;
+    int survives_failures;
     int tag_upper_bound = kTagUpperBound;
     int io_rank = MPI_ANY_SOURCE;  // every rank can do input and output
     int host_rank = MPI_PROC_NULL;
     int wtime_is_global = 0;
-  } values{identity.app_number, identity.universe_size};
+  } values{identity.app_number, identity.universe_size, identity.survives_failures ? 1 : 0};
   switch (key) {
     case MPI_TAG_UB:
       return &values.tag_upper_bound;
@@ -33,6 +34,8 @@ int* predefined_attribute(int key) {
       return &values.app_number;
     case MPI_UNIVERSE_SIZE:
       return &values.universe_size;
+    case MPIX_FT:
+      return &values.survives_failures;
     case MPI_LASTUSEDCODE:
       return last_used_error_code();
     default:

@@ -20,6 +20,7 @@ constexpr PredefinedKey kPredefinedKeys[] = {
     {MPI_APPNUM, KeyKind::kComm, "MPI_APPNUM"},
     {MPI_LASTUSEDCODE, KeyKind::kComm, "MPI_LASTUSEDCODE"},
     {MPI_UNIVERSE_SIZE, KeyKind::kComm, "MPI_UNIVERSE_SIZE"},
+    {MPIX_FT, KeyKind::kComm, "MPIX_FT"},
     {MPI_WIN_BASE, KeyKind::kWin, "MPI_WIN_BASE"},
     {MPI_WIN_DISP_UNIT, KeyKind::kWin, "MPI_WIN_DISP_UNIT"},
     {MPI_WIN_SIZE, KeyKind::kWin, "MPI_WIN_SIZE"},

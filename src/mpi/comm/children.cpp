@@ -29,6 +29,7 @@ MPI_Comm duplicate_with(CommObject& parent, MPI_Info info) {
 int dup_body(const char* call, MPI_Comm comm, MPI_Info info, MPI_Comm* newcomm) {
   return guarded(call, comm, [&](CommObject& parent) {
     MPI_Comm& out = comm_result(newcomm);
+    world::await_members_if_mortal(parent);
     out = duplicate_with(parent, info);
   });
 }

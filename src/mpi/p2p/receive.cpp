@@ -13,8 +13,9 @@ int recv_body(const char* call, void* buf, MPI_Count count, MPI_Datatype type, i
     const datatype::Buffer room = checked_buffer(buf, count, type);
     const p2p::Address from = checked_origin(comm, source, tag);
     StatusGuard guard(status);
-    if (source != MPI_PROC_NULL) [[likely]]
-      p2p::receive(comm, from, room, guard.message);
+    if (source == MPI_PROC_NULL) [[unlikely]]
+      return p2p::check_not_revoked(comm);
+    p2p::receive(comm, from, room, guard.message);
   });
 }
 

@@ -14,7 +14,7 @@ int send_body(const char* call, const void* buf, MPI_Count count, MPI_Datatype t
     const datatype::ConstBuffer data = checked_buffer(buf, count, type);
     const p2p::Address to = checked_destination(comm, dest, tag);
     if (dest == MPI_PROC_NULL) [[unlikely]]
-      return;
+      return p2p::check_not_revoked(comm);
     if constexpr (kMode == Mode::kStandard) p2p::send(comm, to, data);
     if constexpr (kMode == Mode::kSynchronous) {
       p2p::send_and_wait(comm, to, data, p2p::SendMode::kSynchronous);

@@ -52,6 +52,7 @@ class SendOfPartitions final : public PartitionedOperation {
   void start() override { send_.start(); }
   void mark_ready(int partition) { send_.mark_ready(partition); }
   bool done() override { return send_.done(); }
+  void report(MPI_Status& /*status*/) override { send_.throw_if_failed(); }
   [[nodiscard]] const char* what() const override {
     return send_.lacks_partition() ? "a call of MPI_Pready" : "a receiver of partitions";
   }

@@ -31,6 +31,7 @@ class Flight final : public Counted {
 
  private:
   friend class Origin;
+  [[nodiscard]] const Error* fault() const;
   [[nodiscard]] bool refused() const;
 
   int rank_ = 0;

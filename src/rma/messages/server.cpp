@@ -17,7 +17,9 @@ Server::Server(const group::Comm& comm, Memory& memory)
 
 Server::~Server() {
   const Header stop{.order = Order::kStop};
-  p2p::send(comm_, {comm_.rank(), kOrderTag}, ConstBuffer::bytes(&stop, sizeof stop));
+  p2p::despite_faults([&] {
+    p2p::send(comm_, {comm_.rank(), kOrderTag}, ConstBuffer::bytes(&stop, sizeof stop));
+  });
   comm_.engine().wait(lane(), {"a window to close", comm_.context()}, [this] { return done(); });
 }
 
@@ -127,6 +129,12 @@ ConstBuffer Server::carry_out(Work& work, const ConstBuffer& operand) {
       memory_.direct().accumulate(own, work.there, work.header.how, operand, before);
   }
   return before;
+}
+
+// A window that has lost a rank, or has been revoked, serves no more.
+void Server::on_settled() {
+  const Error* failure = transfer_.failure();
+  if (has_tasks() && failure != nullptr && p2p::is_fault(*failure)) transfer_.throw_if_failed();
 }
 
 Server::Settled Server::receive(int from, WindowTag tag, const Buffer& room) {

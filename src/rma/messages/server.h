@@ -48,6 +48,7 @@ class Server final : public progress::Routine {
   static Buffer scratch(Work& work, std::unique_ptr<std::byte[]>& owner, std::int64_t bytes);
   ConstBuffer carry_out(Work& work, const ConstBuffer& operand);
 
+  void on_settled() override;
   Settled receive(int from, WindowTag tag, const Buffer& room);
   Settled send(int to, WindowTag tag, const ConstBuffer& data);
 
