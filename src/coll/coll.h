@@ -13,7 +13,10 @@ namespace weft::coll {
 template <typename Plan>
 [[gnu::noinline]] void perform_without_board(group::Comm& comm, const Plan& plan) {
   if constexpr (requires { plan.run_alone(); }) {
-    if (comm.peer_count() == 1 && !comm.is_inter()) return plan.run_alone();
+    if (comm.peer_count() == 1 && !comm.is_inter()) {
+      p2p::check_not_revoked(comm);
+      return plan.run_alone();
+    }
   }
   run(comm, Plan::kWhat, [&](const Team& team) { return plan.task(team, comm); });
 }

@@ -46,11 +46,20 @@ void Collective::on_settled() {
     if (message.failure() != nullptr ||
         (message.must_fill && message.status.size_bytes < message.buffer.size_bytes)) [[unlikely]] {
       tainted_ |= message.must_fill;
+      if (message.failure() != nullptr && p2p::is_fault(*message.failure()))
+        return end_at_fault(index);
       set_failure(failure_in(message));
     }
     message.reset();
   }
   messages_used_ = 0;
+}
+
+void Collective::end_at_fault(std::size_t index) {
+  set_failure(*message_at(index).failure());
+  for (; index < messages_used_; ++index) message_at(index).reset();
+  messages_used_ = 0;
+  if (has_tasks()) throw_if_failed();
 }
 
 std::byte* Collective::take_scratch(std::int64_t size_bytes) {

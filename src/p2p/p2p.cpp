@@ -31,7 +31,15 @@ Found look_for_message(const group::Comm& comm, Address from, Found (Endpoint::*
   return (endpoint.*look)(incoming(comm, from));
 }
 
-void finish_receive(const group::Comm& comm, const Transfer& receive, Status& status) {
+[[gnu::noinline]] bool wait_warily(const group::Comm& comm, const Transfer& transfer) {
+  const bool may_stall = transfer.envelope.source() == kAnySource;
+  comm.engine().wait(comm.lane(), reason_of(comm, transfer), [&] {
+    return (may_stall && Endpoint::of(comm).stall_of(transfer)) || transfer.done();
+  });
+  return transfer.done();
+}
+
+void finish_receive(const group::Comm& comm, Transfer& receive, Status& status) {
   wait(comm, receive);
   status = receive.status;
   receive.throw_if_failed();
@@ -46,9 +54,16 @@ progress::Reason reason_of(const group::Comm& comm, const Transfer& transfer) {
           transfer.envelope.tag(), progress::Reason::Kind::kReceiver};
 }
 
-[[gnu::flatten]] void wait(const group::Comm& comm, const Transfer& transfer) {
-  if (transfer.done()) return;
+[[gnu::flatten]] void wait(const group::Comm& comm, Transfer& transfer) {
+  while (!wait_unless_stalled(comm, transfer)) Endpoint::of(comm).fail_if_stalled(transfer);
+}
+
+[[gnu::flatten]] bool wait_unless_stalled(const group::Comm& comm, const Transfer& transfer) {
+  if (transfer.done()) return true;
+  if (comm.standing) [[unlikely]]
+    return wait_warily(comm, transfer);
   comm.engine().wait(comm.lane(), reason_of(comm, transfer), [&] { return transfer.done(); });
+  return true;
 }
 
 void send_and_wait(const group::Comm& comm, Address to, datatype::ConstBuffer data, SendMode mode) {
@@ -56,6 +71,7 @@ void send_and_wait(const group::Comm& comm, Address to, datatype::ConstBuffer da
   Transfer send;
   start_send(comm, send, to, data, mode, true);
   wait(comm, send);
+  send.throw_if_failed();
 }
 
 void receive_and_wait(const group::Comm& comm, Address from, datatype::Buffer room,
@@ -74,7 +90,13 @@ void send_and_receive(const group::Comm& comm, Address to, datatype::ConstBuffer
   const datatype::TypeRef type(room.scattered);
   Transfer receive;
   start_receive(comm, receive, from, room);
-  send(comm, to, data);
+  try {
+    send(comm, to, data);
+  } catch (...) {
+    Endpoint::of(comm).cancel(receive);
+    wait(comm, receive);
+    throw;
+  }
   finish_receive(comm, receive, status);
 }
 

@@ -52,7 +52,9 @@ inline void start_receive(const group::Comm& comm, Transfer& receive, Address fr
 
 progress::Reason reason_of(const group::Comm& comm, const Transfer& transfer);
 // Returns once the transfer is done; its failure is left in it.
-void wait(const group::Comm& comm, const Transfer& transfer);
+void wait(const group::Comm& comm, Transfer& transfer);
+// The same, but a receive that is stalled (see Endpoint::stall_of) is left pending; false if it is.
+bool wait_unless_stalled(const group::Comm& comm, const Transfer& transfer);
 
 void send_and_wait(const group::Comm& comm, Address to, datatype::ConstBuffer data, SendMode mode);
 

@@ -35,6 +35,7 @@ void Window::check_no_epoch() const {
                                        {"MPI_Win_fence", "another MPI_Win_fence"},
                                        {"MPI_Win_lock_all", "MPI_Win_unlock_all"}};
   if (epoch() == Epoch::kNone) return;
+  p2p::check_whole(comm_);  // which would be why an epoch has stayed open
   const auto [opener, closer] = kCalls[static_cast<int>(epoch())];
   fail(ErrorClass::kRmaSync, "the epoch that {} opened is still open\nClose it first, with {}.",
        opener, closer);
@@ -42,14 +43,17 @@ void Window::check_no_epoch() const {
 
 void Window::check_not_exposed() const {
   if (!exposed_) return;
+  p2p::check_whole(comm_);
   fail(ErrorClass::kRmaSync,
        "the epoch that MPI_Win_post opened is still open\nClose it first, with MPI_Win_wait.");
 }
 
 void Window::check_closable() {
   const std::lock_guard guard(mutex_);
-  check_no_epoch();
-  check_not_exposed();
+  p2p::despite_faults([&] {
+    check_no_epoch();
+    check_not_exposed();
+  });
 }
 
 void Window::fail_unlocked(int rank) {
@@ -148,6 +152,7 @@ void Window::start(const group::Group& targets, bool alone) {
                          .rank = rank,
                          .kind = progress::Reason::Kind::kPeer},
                         [&] { return posted.done(); });
+    posted.throw_if_failed();
     memory_.target(rank).hold.store(Hold::kStarted, std::memory_order_relaxed);
   }
 }
@@ -178,6 +183,7 @@ bool Window::exposure_is_over() {
     if (!exposure.completed.done() || !exposure.posted.done()) return false;
   }
   exposed_ = false;
+  p2p::check_whole(comm_);  // which it is not if any of those has failed
   return true;
 }
 
@@ -237,6 +243,7 @@ void Window::lock(int rank, std::optional<LockKind> kind) {
     const std::lock_guard guard(mutex_);
     if (epoch() != Epoch::kLocked) check_no_epoch();
     if (hold_on(target) != Hold::kNone) {
+      p2p::check_whole(comm_);
       fail(ErrorClass::kRmaSync, "the window of rank {} is locked by this rank already", rank);
     }
     const Hold hold = !kind                          ? Hold::kUnchecked

@@ -15,6 +15,7 @@
 #include "world/exchange.h"
 #include "world/port_name.h"
 #include "world/process.h"
+#include "world/recovery/watch.h"
 
 namespace weft::world {
 namespace {
@@ -64,6 +65,17 @@ PortName next_request(const Bridge& line) {
   std::optional<PortName> client = control::from_wire<PortName>(request);
   if (!client) fail(ErrorClass::kIntern, "a client sent something unreadable");
   return std::move(*client);
+}
+
+// A spawned world that has lost a rank may never call.
+void await_request(Process& process, const Bridge& line, std::string_view port) {
+  p2p::Endpoint& endpoint = p2p::Endpoint::of(line.comm);
+  process.engine().wait(
+      endpoint, {.what = "a client of a port", .kind = progress::Reason::Kind::kOutside}, [&] {
+        if (endpoint.peek(p2p::incoming(line.comm, {p2p::kAnySource, 0}))) return true;
+        if (!process.watch()->has_lost_child(port)) return false;
+        fail(ErrorClass::kProcFailed, "one of the new processes has failed");
+      });
 }
 
 // The server's first word on the bridge is left there for `join`.
@@ -143,6 +155,7 @@ Bridge accept_on(Process& process, std::string_view name) {
   const Bridge line =
       port_line(process, process.identity().rank, own_open_port(process, name).number);
   for (;;) {
+    if (process.watch() != nullptr) await_request(process, line, name);
     const PortName client = next_request(line);
     // It may have given up, or ended.
     if (process.network().knock(client.owner, {client.number, true})) continue;
@@ -208,7 +221,7 @@ void add_bonds(Process& process, const group::Comm& comm, int change) {
 }
 
 void disconnect(Process& process, group::Comm& comm) {
-  coll::barrier(comm);
+  p2p::despite_faults([&] { coll::barrier(comm); });
   if (has_met_foreigners(process)) part_from(process, comm.peers(), 1);
 }
 

@@ -6,6 +6,7 @@
 #include "transport/tcp/network.h"
 #include "world/comms.h"
 #include "world/contexts.h"
+#include "world/recovery/watch.h"
 #include "world/warden.h"
 
 namespace weft::world {
@@ -31,6 +32,10 @@ Process::Process(transport::shm::Segment& segment, bootstrap::Bootstrap& launche
                   {engine_, 1, parked_bytes_},
                   {engine_, 2, parked_bytes_},
                   {engine_, 3, parked_bytes_}}} {
+  if (identity_.survives_failures) {
+    host_.expect_failures();
+    settings_.registration_cache = 0;  // a device's access to a buffer cannot be called back
+  }
   if (directory_->job_needs_network()) {
     fabric_ = transport::fabric::Fabric::open_if_wanted(launcher_, *directory_, settings_,
                                                         engine_.bell());
@@ -38,11 +43,19 @@ Process::Process(transport::shm::Segment& segment, bootstrap::Bootstrap& launche
     if (fabric_ && !identity_.is_migratable) engine_.attach(*fabric_);
     network();
   }
+  if (identity_.survives_failures) watch_ = std::make_unique<Watch>(*this);
   start_progress_thread();
   if (bootstrap::Mooring* mooring = launcher.mooring()) {
     settings_.single_copy = SingleCopy::kNever;  // no rank sees another's process
     warden_ = new Warden(*this, *mooring);
   }
+}
+
+void Process::abandon(PeerId peer) {
+  if (directory_->shares_memory(peer))
+    host_.presence(peer).has_failed.store(true, std::memory_order_release);
+  if (transport::tcp::Network* network = started_network()) network->abandon(peer);
+  if (fabric_) fabric_->abandon(peer);
 }
 
 void Process::start_progress_thread() {

@@ -23,6 +23,7 @@ class Network;
 namespace weft::world {
 
 class Warden;
+class Watch;
 
 class Process {
  public:
@@ -42,6 +43,11 @@ class Process {
   // Starts it if the job itself has not needed it. Any thread may call it. The rank can no longer
   // be moved afterwards.
   transport::tcp::Network& network();
+
+  // Null unless the job survives failures.
+  [[nodiscard]] Watch* watch() const { return watch_.get(); }
+  // Has the transports give up a peer that has failed. Any thread may call it.
+  void abandon(PeerId peer);
 
   // Finishes all that peers still need from this process, since it may exit next.
   void leave();
@@ -91,6 +97,7 @@ class Process {
   std::vector<std::shared_ptr<transport::RemotePort>> fabric_ports_;
   std::optional<progress::ServiceThread::Use> progress_thread_;
   Warden* warden_ = nullptr;  // only in a migratable job
+  std::unique_ptr<Watch> watch_;
 };
 
 }  // namespace weft::world

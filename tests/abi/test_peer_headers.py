@@ -18,6 +18,9 @@ PRELUDE = """#define _GNU_SOURCE
 #define OMPI_OMIT_MPI1_COMPAT_DECLS 0
 #include <dlfcn.h>
 #include <mpi.h>
+#ifdef OPEN_MPI
+#include <mpi-ext.h>
+#endif
 #include <stddef.h>
 #include <stdio.h>
 """

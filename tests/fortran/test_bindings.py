@@ -14,7 +14,7 @@ LIBRARY = BUILD / "lib/libweft_fortran.so.1"
 
 
 @pytest.mark.parametrize("binding", BINDINGS)
-@pytest.mark.parametrize("name", ["arguments", "callbacks", "files", "spawn"])
+@pytest.mark.parametrize("name", ["arguments", "callbacks", "files", "recovery", "spawn"])
 def test_a_program_passes(tmp_path, name, binding):
     WEFT.assert_passes(tmp_path, name, binding)
 

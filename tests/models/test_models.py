@@ -24,7 +24,8 @@ def search(folder, model, *defines):
 
 
 @pytest.mark.parametrize(
-    "arguments", [("bell.pml",), ("queue.pml", "WRITERS=1"), ("queue.pml", "WRITERS=2")]
+    "arguments",
+    [("bell.pml",), ("queue.pml", "WRITERS=1"), ("queue.pml", "WRITERS=2"), ("agreement.pml",)],
 )
 def test_the_protocol_holds_in_every_interleaving(tmp_path, arguments):
     report = search(tmp_path, *arguments)
@@ -41,6 +42,8 @@ def test_the_protocol_holds_in_every_interleaving(tmp_path, arguments):
         (("queue.pml", "WRITERS=1", "NO_SECOND_LOOK"), "invalid end state"),
         (("queue.pml", "WRITERS=1", "STAMP_FIRST"), "assertion violated"),
         (("queue.pml", "WRITERS=1", "FREE_EARLY"), "assertion violated"),
+        (("agreement.pml", "ONE_PASS"), "invalid end state"),
+        (("agreement.pml", "ALWAYS_WAIT"), "invalid end state"),
     ],
 )
 def test_a_broken_protocol_is_caught(tmp_path, arguments, fault):

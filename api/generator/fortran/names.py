@@ -68,7 +68,7 @@ def _names(procedure: Procedure, table: Table) -> Iterator[str]:
 def _profiling_names(name: str, table: Table) -> Iterator[str]:
     yield ("P" if name.isupper() else "p") + name
     if table.abi == "mpich" and "_f08" in name:
-        yield name.replace("mpi_", "pmpir_", 1)
+        yield name.replace("mpix_", "pmpixr_", 1).replace("mpi_", "pmpir_", 1)
 
 
 def _of_local_procedures(table: Table) -> Aliases:

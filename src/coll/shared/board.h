@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "group/comm.h"
+#include "p2p/faults/standing.h"
 #include "progress/engine.h"
 #include "transport/shm/copier.h"
 #include "transport/shm/segment.h"
@@ -41,6 +42,7 @@ class Board final : public group::Attachment {
   // answer. Every rank calls it for the same collectives, as it may be one itself: a board is made
   // once the communicator has shown that it is used for more than a few.
   static Board* of(group::Comm& comm) {
+    p2p::check_not_revoked(comm);
     if (comm.board) [[likely]]
       return static_cast<Board*>(comm.board.get());
     return make_if_due(comm);
@@ -160,7 +162,11 @@ class Board final : public group::Attachment {
     engine_.wait(lane_,
                  {"the other ranks of a collective", context_, rank, progress::Reason::kNone,
                   progress::Reason::Kind::kCollective},
-                 done);
+                 [&] {
+                   if (done()) return true;
+                   if (lane_.threaded()) p2p::check_context(lane_, context_);
+                   return false;
+                 });
   }
   void await_step(std::int64_t step);
   [[noreturn, gnu::cold]] void fail_on_disagreement();

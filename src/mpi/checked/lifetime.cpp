@@ -37,6 +37,9 @@ class WatchedOperation final : public Operation {
   void retire() override {
     if (inner_) inner_->retire();
   }
+  [[nodiscard]] const p2p::Transfer* wildcard_receive() const override {
+    return inner_ ? inner_->wildcard_receive() : nullptr;
+  }
   void cancel() override {
     if (inner_) inner_->cancel();
   }

@@ -39,6 +39,9 @@ class Operation {
   // Once for each completion, after the last report; also if it was freed. May throw.
   virtual void retire() {}
 
+  // Its receive, if it has one that may be from any source.
+  [[nodiscard]] virtual const p2p::Transfer* wildcard_receive() const { return nullptr; }
+
   virtual void cancel() {
     fail(ErrorClass::kRequest, "a request of this kind cannot be cancelled");
   }

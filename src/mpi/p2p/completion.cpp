@@ -18,6 +18,12 @@ void AwaitedRequests::list(std::vector<progress::Reason>& reasons) const {
   }
 }
 
+std::optional<Error> find_stall(const RequestObject& request) {
+  const p2p::Transfer* receive =
+      request.operation ? request.operation->wildcard_receive() : &request.transfer;
+  return receive != nullptr ? p2p::Endpoint::of(*request.comm).stall_of(*receive) : std::nullopt;
+}
+
 void wait_for_operation(const RequestObject& request) {
   const CommObject* comm = request.comm.get();
   Operation& operation = *request.operation;
@@ -26,7 +32,7 @@ void wait_for_operation(const RequestObject& request) {
   engine().wait(
       comm != nullptr ? comm->lane() : engine().lane(0),
       {.what = "a request", .context = comm != nullptr ? comm->context() : 0, .parts = &awaited},
-      [&] { return operation.done(); });
+      [&] { return operation.done() || is_stalled(request); });
 }
 
 int Completion::finish_generally(MPI_Request& handle, MPI_Status* status) {
@@ -45,6 +51,7 @@ int Completion::finish_generally(MPI_Request& handle, MPI_Status* status) {
 
   Operation* operation = request->operation.get();
   if (operation != nullptr && manner_ == Manner::kWait) wait_for_operation(*request);
+  if (request->comm && request->comm->standing && !request->done()) return note_stall(*request);
   int code = MPI_SUCCESS;
   try {
     MPI_Status ignored{};
@@ -68,6 +75,18 @@ int Completion::finish_generally(MPI_Request& handle, MPI_Status* status) {
   requests.destroy(library.threaded, *request);
   handle = MPI_REQUEST_NULL;
   return code;
+}
+
+int Completion::note_stall(const RequestObject& request) {
+  try {
+    // Another thread may have acknowledged the failure just now.
+    throw find_stall(request).value_or(
+        Error(ErrorClass::kProcFailedPending, "a possible sender has failed"));
+  } catch (...) {
+    const int code = note_current(request);
+    first_->has_left_pending = true;
+    return code;
+  }
 }
 
 int Completion::note_current(const RequestObject& request) {

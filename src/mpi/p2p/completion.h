@@ -21,7 +21,14 @@ enum class Manner : std::uint8_t {
   kLook,  // like a test, but leaves them as they are
 };
 
+// A request that is stalled (see p2p::Endpoint::stall_of) counts as done. Finishing it raises an
+// error, and leaves it pending.
 enum class RequestState : std::uint8_t { kInactive, kPending, kDone };
+
+[[gnu::cold]] std::optional<Error> find_stall(const RequestObject& request);
+inline bool is_stalled(const RequestObject& request) {
+  return request.comm && request.comm->standing && find_stall(request);
+}
 
 inline RequestState state_of(MPI_Request handle) {
   if (!has_object(handle)) {
@@ -29,7 +36,7 @@ inline RequestState state_of(MPI_Request handle) {
   }
   const RequestObject& request = checked_request(handle);
   if (!request.active) return RequestState::kInactive;
-  return request.done() ? RequestState::kDone : RequestState::kPending;
+  return request.done() || is_stalled(request) ? RequestState::kDone : RequestState::kPending;
 }
 
 // Explains a wait for any of these requests.
@@ -56,8 +63,9 @@ class Completion {
     if (request == nullptr || request->operation || manner_ == Manner::kLook) [[unlikely]] {
       return finish_generally(handle, status);
     }
-    if (!request->transfer.done()) p2p::wait(*request->comm, request->transfer);
-    if (request->transfer.failure() != nullptr) [[unlikely]]
+    if ((!request->transfer.done() &&
+         !p2p::wait_unless_stalled(*request->comm, request->transfer)) ||
+        request->transfer.failure() != nullptr) [[unlikely]]
       return finish_generally(handle, status);
     report_transfer(request->transfer, status);
     requests.destroy(library.threaded, *request);
@@ -66,6 +74,7 @@ class Completion {
   }
 
   [[nodiscard]] bool failed() const { return first_ != nullptr; }
+  [[nodiscard]] bool has_left_pending() const { return failed() && first_->has_left_pending; }
 
   // What the call returns. One that has a status for each request returns MPI_ERR_IN_STATUS.
   int conclude(bool in_status) { return failed() ? raise_first(in_status) : succeeded(); }
@@ -76,9 +85,11 @@ class Completion {
     Held<CommObject> comm;
     Operation* operation;
     std::unique_ptr<Operation> freed_operation;
+    bool has_left_pending = false;
   };
 
   int finish_generally(MPI_Request& handle, MPI_Status* status);
+  [[gnu::cold]] int note_stall(const RequestObject& request);
   [[gnu::cold]] int note_current(const RequestObject& request);
   [[gnu::cold]] int raise_first(bool in_status);
 

@@ -71,6 +71,9 @@ class PersistentReceive final : public PersistentTransfer {
     transfer_.reset();
     p2p::start_receive(comm_, transfer_, peer_, room_);
   }
+  [[nodiscard]] const p2p::Transfer* wildcard_receive() const override {
+    return under_way_ ? &transfer_ : nullptr;
+  }
   [[nodiscard]] const char* what() const override { return "a message"; }
   void report(MPI_Status& status) override {
     if (no_peer_) return set_no_proc_status(&status);

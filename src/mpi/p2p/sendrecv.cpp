@@ -69,8 +69,11 @@ class ExchangeOperation final : public Operation {
     if (exchange_.receives && !receive_.done()) reasons.push_back(p2p::reason_of(comm_, receive_));
   }
   void report(MPI_Status& status) override {
-    if (!exchange_.receives) return set_no_proc_status(&status);
-    report_transfer(receive_, &status);
+    exchange_.receives ? report_transfer(receive_, &status) : set_no_proc_status(&status);
+    send_.throw_if_failed();
+  }
+  [[nodiscard]] const p2p::Transfer* wildcard_receive() const override {
+    return exchange_.receives ? &receive_ : nullptr;
   }
   void cancel() override {
     if (exchange_.receives) p2p::Endpoint::of(comm_).cancel(receive_);

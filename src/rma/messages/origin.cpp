@@ -26,11 +26,22 @@ bool Flight::done() const {
                      [](const p2p::Transfer& send) { return send.done(); });
 }
 
-bool Flight::refused() const { return awaits_reply_ && reply_.status.size_bytes == 0; }
+const Error* Flight::fault() const {
+  for (const p2p::Transfer& send : sends_) {
+    if (send.failure() != nullptr) return send.failure();
+  }
+  return reply_.failure() != nullptr && p2p::is_fault(*reply_.failure()) ? reply_.failure()
+                                                                         : nullptr;
+}
+
+bool Flight::refused() const {
+  return fault() != nullptr || (awaits_reply_ && reply_.status.size_bytes == 0);
+}
 
 void Flight::throw_if_refused() {
   if (!refused()) return;
   reported_.store(true, std::memory_order_relaxed);
+  if (fault() != nullptr) throw Error(*fault());
   fail(ErrorClass::kRmaRange,
        "rank {} refused an operation on the window\n"
        "Check that the memory is attached there, and that the rank has memory to spare.",
@@ -106,7 +117,7 @@ Ref<Flight> Origin::launch(int rank, Header header, const Buffer& there, const C
     send(kSequelTag, type);
     send(kSequelTag, operand);
   }
-  if (!flight->awaits_reply_ && flight->done()) flights_.pop_back();
+  if (!flight->awaits_reply_ && flight->done() && !flight->refused()) flights_.pop_back();
   return flight;
 }
 
@@ -127,6 +138,7 @@ void Origin::lock(int rank, LockKind kind) {
                                 .rank = rank,
                                 .kind = progress::Reason::Kind::kLock};
   comm_.engine().wait(comm_.lane(), reason, [&] { return grant.done(); });
+  grant.throw_if_failed();
 }
 
 void Origin::start_unlock(int rank, LockKind kind) {

@@ -174,9 +174,26 @@ Peer* Fabric::reach(PeerId id) {
   std::unique_lock guard(mutex_);
   if (const auto known = peers_.find(id); known != peers_.end()) return known->second.get();
   guard.unlock();
-  const std::string card = launcher_.card_of(id);
+  const std::optional<std::string> card = card_of(id);
   guard.lock();
-  return meet(id, card);
+  return card && !directory_.troubles().is_shunned(id) ? meet(id, *card) : nullptr;
+}
+
+std::optional<std::string> Fabric::card_of(PeerId id) const {
+  try {
+    return launcher_.card_of(id);
+  } catch (const Error&) {
+    if (!directory_.survives_failures()) throw;
+    return std::nullopt;
+  }
+}
+
+void Fabric::abandon(PeerId id) {
+  const std::lock_guard guard(mutex_);
+  const auto known = peers_.find(id);
+  if (known == peers_.end() || !known->second) return;
+  break_off(*known->second, "it has failed");
+  known->second->has_ended.store(true, std::memory_order_relaxed);
 }
 
 Peer* Fabric::meet(PeerId id, const std::string& card) {

@@ -90,6 +90,7 @@ class Fabric {
   void leave();
   [[nodiscard]] bool has_left();
   void come_back();
+  void abandon(PeerId id);
   // The process is exiting, and libfabric is about to take its providers down.
   void stop_keeper();
 
@@ -140,6 +141,8 @@ class Fabric {
 
   // fabric.cpp
   void make_slots();
+  // Nothing if it has failed without leaving one. This one needs no lock.
+  [[nodiscard]] std::optional<std::string> card_of(PeerId id) const;
   Peer* meet(PeerId id, const std::string& card);
   [[nodiscard]] bool is_settled(const Peer& peer) const;
   [[nodiscard]] void* descriptor_of_slots(std::size_t rail) const;

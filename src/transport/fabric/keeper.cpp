@@ -105,8 +105,8 @@ void Fabric::judge(Peer& peer, std::int64_t elapsed_ms) {
     return;
   }
   peer.silent_ms += elapsed_ms;
-  const std::int64_t timeout_ms =
-      settings_.network_timeout_ms == 0 ? INT64_MAX : settings_.network_timeout_ms;
+  const std::int64_t silence_ms = directory_.silence_ms(settings_);
+  const std::int64_t timeout_ms = silence_ms == 0 ? INT64_MAX : silence_ms;
   const bool is_in_haste = peer.has_left || presence_ == Presence::kLeaving;
   const bool may_wrap = peer.sent - peer.confirmed > 1U << 30;
   if ((is_in_haste || may_wrap || peer.silent_ms >= timeout_ms / 4) &&
@@ -114,7 +114,9 @@ void Fabric::judge(Peer& peer, std::int64_t elapsed_ms) {
     send_control(peer, Header::kProbe);
   }
   // A farewell alone is not worth a failure: the peer may have gone without one of its own.
-  const bool owes_nothing = presence_ == Presence::kLeaving && !peer.has_unconfirmed_records();
+  // Nor are the messages that a failure or a revocation has left behind.
+  const bool owes_nothing = presence_ == Presence::kLeaving &&
+                            (!peer.has_unconfirmed_records() || directory_.troubles().any());
   if ((peer.has_left || owes_nothing) && peer.silent_ms >= kGoneAfterMs) {
     if (!peer.has_ended.exchange(true, std::memory_order_relaxed)) bell_.ring();
   }
@@ -128,7 +130,8 @@ void Fabric::judge(Peer& peer, std::int64_t elapsed_ms) {
   constexpr const char* kRemedy =
       "Check the link, name a working device in WEFT_FABRIC_DEVICES, or set "
       "WEFT_TRANSPORTS=shm,tcp.";
-  if (peer.is_broken() && peer.silent_ms >= kLaunchersLeadMs) {
+  const std::int64_t lead_ms = directory_.survives_failures() ? timeout_ms : kLaunchersLeadMs;
+  if (peer.is_broken() && peer.silent_ms >= lead_ms) {
     fail(ErrorClass::kOther, "lost {}: {}\nIt may have ended without MPI_Finalize. {}", route(),
          peer.failure, kRemedy);
   }

@@ -187,12 +187,14 @@ void Fabric::read_failure(Rail& rail) {
 
 void Fabric::on_packet(Slot& slot, std::int64_t length, int lane) {
   const auto header = value_at<Header>(slot.bytes);
-  if (length < kControlBytes || header.ticket != ticket_) [[unlikely]]
+  if (length < kControlBytes || header.ticket != ticket_ ||
+      directory_.troubles().is_shunned(header.from)) [[unlikely]]
     return unposted_.push_back(&slot);
   const auto known = peers_.find(header.from);
   // Its card is there, so this does not wait for long.
-  Peer& peer =
-      known != peers_.end() ? *known->second : *meet(header.from, launcher_.card_of(header.from));
+  const auto card = known == peers_.end() ? card_of(header.from) : std::nullopt;
+  if (known == peers_.end() && !card) return unposted_.push_back(&slot);
+  Peer& peer = card ? *meet(header.from, *card) : *known->second;
   if (!peer.is_broken()) peer.silent_ms = 0;
 
   const bool is_next = header.number == peer.arrived + 1;

@@ -1,0 +1,8 @@
+foreach(name failures random_kills)
+  add_executable(recovery_${name} ${name}.c)
+  target_include_directories(recovery_${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_compile_options(recovery_${name} PRIVATE -O0)
+  target_link_libraries(recovery_${name} PRIVATE mpi_abi)
+endforeach()
+weft_add_pytest(recovery/failures test_failures.py)
+weft_add_pytest(recovery/hosts test_hosts.py LABELS heavy)
