@@ -6,6 +6,9 @@ function(weft_add_unit_tests name)
   add_executable(${name}_test)
   set_property(GLOBAL APPEND PROPERTY weft_unit_tests ${name}_test)
   weft_add_folder(${name}_test ${PROJECT_SOURCE_DIR}/tests/${name})
+  get_target_property(sources ${name}_test SOURCES)
+  list(FILTER sources EXCLUDE REGEX /wrong/)  # programs that the tests build for themselves
+  set_target_properties(${name}_test PROPERTIES SOURCES "${sources}")
   target_include_directories(${name}_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${name}_test PRIVATE ${ARGN} GTest::gtest_main)
   # Optimising GoogleTest's macros triples the build time; the layers under test stay optimised.

@@ -42,8 +42,9 @@ def _body(name: str) -> str:
 
 
 def render_names(table: Table) -> str:
+    """Macros, since g++ forgets `#pragma redefine_extname` in a precompiled header."""
     names = [name for _, call in observed_calls(table) for name, _ in call.variants()]
-    lines = "".join(f"#pragma redefine_extname P{name} {_body(name)}\n" for name in names)
+    lines = "".join(f"#define P{name} {_body(name)}\n" for name in names)
     return f"{_NOTICE}#pragma once\n#ifndef WEFT_ENTRY_POINTS\n{lines}#endif\n"
 
 

@@ -87,8 +87,9 @@ const p2p::Transfer* Exchange::pending() const {
   return nullptr;
 }
 
-void Exchange::wait() const {
-  while (const p2p::Transfer* transfer = pending()) p2p::wait(comm_, *transfer);
+void Exchange::wait() {
+  if (parts_.in) p2p::wait(comm_, receive_);
+  if (send() != nullptr) p2p::wait(comm_, buffered_send_ ? *buffered_send_ : send_);
 }
 
 void Exchange::cancel() {

@@ -41,7 +41,7 @@ class Exchange {
   // `attached` is for buffered mode. It can be started again once it is done.
   void start(p2p::SendBuffer* attached);
   [[nodiscard]] bool done() const { return pending() == nullptr; }
-  void wait() const;
+  void wait();
   void cancel();
 
   // See Watch. Not for a blocking one.

@@ -13,12 +13,13 @@
 // Handles of different kinds have different types here, even where programs see `int`.
 #pragma once
 
+#include "body_names.h"
+// After those, so that it declares the bodies.
 #include <mpi.h>
 
 #include <cstdint>
 #include <optional>
 
-#include "body_names.h"
 #include "datatype/basic.h"
 #include "datatype/op.h"
 

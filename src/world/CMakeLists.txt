@@ -1,1 +1,1 @@
-weft_add_layer(world weft_coll weft_bootstrap)
+weft_add_layer(world weft_coll weft_bootstrap weft_diagnose)

@@ -1,5 +1,6 @@
 weft_add_unit_tests(crash weft_diagnose)
 target_compile_options(crash_test PRIVATE -g1)
+set_target_properties(crash_test PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 
 # The sanitizers take the fatal signals for themselves.
 if(NOT WEFT_SANITIZE)

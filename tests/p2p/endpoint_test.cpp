@@ -87,7 +87,7 @@ TEST(Endpoint, ASenderWithABacklogHearsThatItShouldSlowDown) {
         start_send(world, each, {1, 0}, buffer_of(bytes));
         if (++posted > kMessages / 2) std::this_thread::sleep_for(std::chrono::microseconds(100));
       }
-      for (const Transfer& each : sends) wait(world, each);
+      for (Transfer& each : sends) wait(world, each);
       return;
     }
     while (posted < kMessages / 2) std::this_thread::yield();
@@ -112,7 +112,7 @@ TEST(Endpoint, ARankThatOnlyStartsLongSendsStillMovesThem) {
         std::this_thread::sleep_for(std::chrono::milliseconds(1));
       } while (!sends.front().done());
       to_receive = static_cast<int>(sends.size());
-      for (const Transfer& each : sends) wait(world, each);
+      for (Transfer& each : sends) wait(world, each);
       return;
     }
     Status status{};

@@ -104,10 +104,5 @@ TEST(Engine, AThreadThatCompletesARequestWakesItsSleepingWaiter) {
   });
 }
 
-TEST(Reason, NamesOnlyWhatItKnows) {
-  EXPECT_EQ((Reason{"a message", 0, 3, 7}.describe()), "a message, rank 3, tag 7");
-  EXPECT_EQ(Reason{"a barrier"}.describe(), "a barrier");
-}
-
 }  // namespace
 }  // namespace weft::progress

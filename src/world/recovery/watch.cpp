@@ -30,11 +30,13 @@ Watch::Watch(Process& process) : process_(process) {
 control::Channel Watch::call_agent(const control::Message& message) {
   control::Channel agent = process_.launcher().call_agent();
   if (agent && agent.send(message)) return agent;
-  if (errno == ECONNREFUSED || errno == ECONNRESET || errno == EPIPE) return {};
-  const char* why = std::strerror(errno);
-  process_.launcher().abort_job(
-      1, format("rank {} on {} cannot reach mpirun, and so would not hear of failures: {}",
-                process_.identity().rank, machine::host_name(), why));
+  if (errno != ECONNREFUSED && errno != ECONNRESET && errno != EPIPE) {
+    const char* why = std::strerror(errno);
+    process_.launcher().abort_job(
+        1, format("rank {} on {} cannot reach mpirun, and so would not hear of failures: {}",
+                  process_.identity().rank, machine::host_name(), why));
+  }
+  return {};
 }
 
 void Watch::send(const control::Motion& motion) noexcept { call_agent(motion); }
