@@ -79,7 +79,7 @@ def _entry(chapter: str, call: Signature, name: str, is_large: bool) -> str:
     statements = "\n  ".join([*observation.before, f"const int code = {code};", *observation.after])
     return f"""\
 [[gnu::visibility("protected")]] int {_body(name)}({parameters});
-[[gnu::visibility("hidden")]] int weft_observed_{stem}({parameters}) {{
+[[gnu::visibility("protected")]] int weft_observed_{stem}({parameters}) {{
   static constexpr profile::CallType kType{{"{name}", {observation.call_type}}};
   ObservedCall call(kType, WEFT_OWN_RETURN());
   {statements}

@@ -38,9 +38,8 @@ constexpr Setting kSettings[] = {
      "end|warn|off"},
     {"WEFT_DEADLOCK_DELAY", Kind::kSeconds, offsetof(Settings, deadlock_delay_ms), "2",
      "Time that all ranks must have waited before the proof of a deadlock is tried."},
-    {"WEFT_STALL_WARNING", Kind::kSeconds, offsetof(Settings, stall_warning_ms), "60",
-     "Time after which a stall that cannot be proved gets one warning; ten times that while a rank "
-     "computes. 0 for never."},
+    {"WEFT_STALL_WARNING", Kind::kSeconds, offsetof(Settings, stall_warning_ms), "300",
+     "Time after which a stall that cannot be proved gets one warning. 0 for never."},
     {"WEFT_FAULT_TOLERANCE", Kind::kSwitch, offsetof(Settings, fault_tolerance), "0",
      "mpirun lets the job go on when a rank dies or a host is lost, and the others get errors."},
     {"WEFT_CRASH_HANDLER", Kind::kSwitch, offsetof(Settings, crash_handler), "1",

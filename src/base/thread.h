@@ -19,8 +19,8 @@ class SignalsBlocked {
   sigset_t before_{};
 };
 
-// No signal is ever delivered to it. Throws an Error that says what it was for: `purpose` completes
-// "the thread that ...".
+// Its name must begin with "weft/". No signal is ever delivered to it. Throws an Error that says
+// what it was for: `purpose` completes "the thread that ...".
 std::thread start_thread(const char* name, const char* purpose, std::function<void()> body);
 
 }  // namespace weft

@@ -41,7 +41,8 @@ class Launched final : public Bootstrap, private Mooring {
   }
 
   std::string card_of(int rank) override {
-    return ask_mpirun(control::CardQuestion{identity_.job_id, rank}, ErrorClass::kOther);
+    return ask_mpirun(control::CardQuestion{identity_.job_id, rank},
+                      identity_.survives_failures ? ErrorClass::kProcFailed : ErrorClass::kOther);
   }
 
   [[nodiscard]] control::Channel call_agent() const override {

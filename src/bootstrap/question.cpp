@@ -8,7 +8,7 @@ namespace weft::bootstrap {
 std::string ask(const control::Channel& agent, const control::Message& question,
                 ErrorClass refusal) {
   if (!agent || !agent.send(question)) {
-    fail(refusal, "cannot reach mpirun: {}", std::strerror(errno));
+    fail(ErrorClass::kOther, "cannot reach mpirun: {}", std::strerror(errno));
   }
   const control::Received received = agent.receive();
   const auto* answer =

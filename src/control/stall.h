@@ -37,6 +37,8 @@ struct Inquiry {
   bool wants_details = false;
 };
 
+inline constexpr std::uint64_t kNoContext = ~std::uint64_t{0};
+
 // One thing that a thread waits for.
 struct Need {
   enum class Kind : std::uint8_t {
@@ -52,7 +54,7 @@ struct Need {
 
   Kind kind = Kind::kOther;
   std::string what;  // completes "waiting for ..."
-  std::uint64_t context = 0;
+  std::uint64_t context = kNoContext;
   std::int32_t rank = -1;  // in that context; negative for any or none
   std::int32_t tag = -1;
 };
@@ -123,6 +125,7 @@ struct Testimony {
   std::int64_t quiet_ms = 0;  // for which it has waited or polled, and no frame has come or gone
 
   // The details.
+  bool is_checked = false;  // it runs under `mpirun --check`
   std::vector<Wait> waits;
   std::vector<Circle> circles;
   std::vector<Unreceived> unreceived;  // the oldest few

@@ -87,7 +87,7 @@ endfunction()
 
 block()
   set(generated ${CMAKE_CURRENT_BINARY_DIR}/standard)
-  set(modules mpi.mod mpi_f08.mod mpi_ext.mod mpi_ext_f08.mod)
+  set(modules mpi.mod mpi_f08.mod mpi_ext.mod mpi_f08_ext.mod)
   list(TRANSFORM modules PREPEND ${include}/ OUTPUT_VARIABLE installed_modules)
   generate(${generated}/modules.stamp OPTIONS ${generated}
            OUTPUTS ${generated}/modules.f90 ${generated}/mpif.h)

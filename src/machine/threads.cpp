@@ -49,11 +49,8 @@ class TaskStatus {
     return number_in_base(field(name), base);
   }
 
-  // As `start_thread` leaves one. A program's own threads have its name, which could be any.
-  [[nodiscard]] bool is_the_librarys() const {
-    return field("Name").starts_with("weft-") &&
-           (number("SigBlk", 16) & bit_of_signal(SIGTERM)) != 0;
-  }
+  // A program's own threads have its file's name, which holds no slash.
+  [[nodiscard]] bool is_the_librarys() const { return field("Name").starts_with("weft/"); }
 
  private:
   std::string text_;

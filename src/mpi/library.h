@@ -27,6 +27,7 @@ struct Library {
   bool threaded = false;
   std::atomic<bool> initialized{false};
   std::atomic<bool> finalized{false};
+  std::atomic<int> open_sessions{0};
   // Set from the first MPI_Init or session on.
   world::Job* job = nullptr;
   check::Checker* checker = nullptr;  // likewise, under `mpirun --check`

@@ -61,7 +61,7 @@ bool Endpoint::advance() {
       ++remote_polls_;
       moved |= remote_port_ != nullptr && remote_port_->poll(*this);
       if (is_alerted_.load(std::memory_order_relaxed)) {
-        heed_alert(moved);
+        heed_alert();
         moved = true;
       }
     }

@@ -193,7 +193,7 @@ class Endpoint final : public progress::Lane, private transport::Sink {
   [[nodiscard]] bool is_troubled() const { return threaded() && troubles_.any(); }
   Faults& faults();
   void alert();
-  [[gnu::cold]] void heed_alert(bool moved);
+  [[gnu::cold]] void heed_alert();
   void end_with(Transfer& transfer, Error error);
   Error blame(Envelope envelope, PeerId peer);
   [[gnu::cold]] std::optional<Error> bar_to_send(PeerId peer, Envelope envelope);
@@ -266,7 +266,6 @@ class Endpoint final : public progress::Lane, private transport::Sink {
   Counters counters_;
   transport::Troubles& troubles_;
   std::unique_ptr<Faults> faults_;
-  int draining_polls_ = 0;
   NoteReader* note_reader_ = nullptr;
 };
 

@@ -45,6 +45,7 @@ void Endpoint::drop_links() {
 
 void Endpoint::make_links(transport::RemotePort* port) {
   remote_port_ = port;
+  if (port != nullptr) looks_further_.store(true, std::memory_order_relaxed);
   for (PeerId peer = 0; peer < channel_count_; ++peer) {
     if (const std::unique_ptr<Channel> idle = std::move(channels_[peer])) {
       carry_over(*idle, open_channel(peer));

@@ -33,9 +33,9 @@ Found look_for_message(const group::Comm& comm, Address from, Found (Endpoint::*
 
 [[gnu::noinline]] bool wait_warily(const group::Comm& comm, const Transfer& transfer) {
   const bool may_stall = transfer.envelope.source() == kAnySource;
-  comm.engine().wait(comm.lane(), reason_of(comm, transfer), [&] {
-    return (may_stall && Endpoint::of(comm).stall_of(transfer)) || transfer.done();
-  });
+  Endpoint& endpoint = Endpoint::of(comm);  // another thread may free the communicator meanwhile
+  comm.engine().wait(endpoint, reason_of(comm, transfer),
+                     [&] { return (may_stall && endpoint.stall_of(transfer)) || transfer.done(); });
   return transfer.done();
 }
 

@@ -221,6 +221,7 @@ void PartitionedReceive::post_receives() {
 
 bool PartitionedReceive::has_arrived(int partition) {
   if (!posted_.load(std::memory_order_acquire)) return false;
+  throw_if_lost(greeting_->transfer);
   const std::int64_t begin = partition * partition_bytes_;
   const std::int64_t end = std::min(begin + partition_bytes_, status().size_bytes);
   if (begin >= end || pieces_.empty()) return done();

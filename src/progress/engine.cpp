@@ -58,6 +58,9 @@ std::uint32_t Engine::turns() const {
 
 void Engine::poll_politely(bool is_test) {
   if (poll()) return;
+  // At each test, since the program may sleep between them.
+  StallWatch* watch = watch_.load(std::memory_order_acquire);
+  if (is_test && watch != nullptr) watch->note_polling(coarse_ns());
   const int tests = idle_tests_.load(std::memory_order_relaxed) + 1;
   idle_tests_.store(tests % kSpinSteps, std::memory_order_relaxed);
   // Even with a core of its own, a rank yields now and then, to find out if that is still so.
@@ -65,8 +68,6 @@ void Engine::poll_politely(bool is_test) {
   // Next to a busy process a yield costs a time slice, and the program may be testing between small
   // pieces of work. But the ranks that it waits for may need this core too.
   const std::int64_t now_ns = monotonic_ns();
-  StallWatch* watch = watch_.load(std::memory_order_acquire);
-  if (is_test && watch != nullptr) watch->note_polling(now_ns);
   if (core_.worth_yielding(now_ns) || (!may_spin() && tests % kTestsPerSlowYield == 0))
     core_.yield(now_ns);
 }

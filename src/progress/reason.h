@@ -22,7 +22,7 @@ struct Reason {
   };
 
   const char* what;  // completes "waiting for ...": "a message", "a barrier"
-  std::uint64_t context = 0;
+  std::uint64_t context = control::kNoContext;
   int rank = kNone;  // in the communicator of that context
   int tag = kNone;
   // A wait that can end while all ranks wait and nothing is in flight must be kStore or kOutside,

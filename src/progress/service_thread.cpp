@@ -10,7 +10,7 @@ void ServiceThread::add_user() {
   if (users_ == 0) {
     engine_.enable_locks();
     stopping_.store(false, std::memory_order_relaxed);
-    thread_ = start_thread("weft-service", "works while the program computes", [this] {
+    thread_ = start_thread("weft/service", "works while the program computes", [this] {
       engine_.wait(engine_.lane(0), {.what = "work in the background", .background = true},
                    [this] { return stopping_.load(std::memory_order_relaxed); });
     });

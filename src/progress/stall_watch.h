@@ -26,7 +26,7 @@ class StallWatch {
  public:
   // The caller is the waiting thread. Null if memory is short.
   virtual Stall* begin(const Reason& reason, std::int64_t since_ns) noexcept = 0;
-  // Now and then, from a call such as MPI_Test that has found nothing.
+  // From each call such as MPI_Test that has found nothing.
   virtual void note_polling(std::int64_t now_ns) noexcept = 0;
 
   [[nodiscard]] std::int64_t tick_ns() const { return tick_ns_; }

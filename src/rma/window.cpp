@@ -10,10 +10,19 @@ namespace weft::rma {
 
 using messages::Order;
 
+namespace {
+
+// In other jobs a revocation does not reach a window, since loads and stores would not heed it.
+group::Comm comm_for_window(group::Comm& parent) {
+  return parent.engine().directory().survives_failures()
+             ? world::duplicate_for_object(parent, p2p::Fragility::kEverything)
+             : world::duplicate(parent);
+}
+
+}  // namespace
+
 Window::Window(group::Comm& parent, Resources& resources, const WindowSpec& spec)
-    : size_(parent.size()),
-      memory_(parent, resources.heap, spec),
-      comm_(world::duplicate_for_object(parent, p2p::Fragility::kEverything)) {
+    : size_(parent.size()), memory_(parent, resources.heap, spec), comm_(comm_for_window(parent)) {
   if (!memory_.uses_messages()) return;
   messages_ = std::make_unique<MessageRoute>(comm_, memory_, spec.is_target);
   if (comm_.engine().directory().survives_failures()) return;

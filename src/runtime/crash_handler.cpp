@@ -23,8 +23,10 @@ namespace weft::runtime {
 namespace {
 
 constexpr std::array kFatalSignals{SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP};
-// Only what is touched takes memory. A handler that the program adds later may run on it too.
-constexpr std::size_t kSignalStackBytes = std::size_t{256} << 10;
+// Only what is touched takes memory. The program's own handlers may run on it too, and so it has
+// the size of a usual stack.
+constexpr std::size_t kSignalStackBytes = std::size_t{8} << 20;
+constexpr std::size_t kGuardBytes = std::size_t{64} << 10;
 // How far below the stack pointer a function may write.
 constexpr std::uintptr_t kRedZoneBytes = 4096;
 // The longest that a thread which crashes second waits for the first one's report.
@@ -122,6 +124,10 @@ void report_crash(const siginfo_t& facts, mcontext_t& registers) {
 
 void on_fatal_signal(int signal, siginfo_t* facts, void* context) {
   const int error = errno;
+  // A program that puts this handler back with signal() loses the flag, and these are then rubbish.
+  struct sigaction present {};
+  if (sigaction(signal, nullptr, &present) != 0 || (present.sa_flags & SA_SIGINFO) == 0)
+    facts = nullptr;
   // A forked child is not the rank. A handler that calls this one may leave the facts out.
   if (getpid() == crash_watch.process && facts != nullptr && context != nullptr) {
     pid_t reporter = 0;
@@ -161,10 +167,12 @@ bool may_take(int signal) {
 void add_signal_stack() {
   stack_t present{};
   if (sigaltstack(nullptr, &present) != 0 || (present.ss_flags & SS_DISABLE) == 0) return;
-  const stack_t added{.ss_sp = mmap(nullptr, kSignalStackBytes, PROT_READ | PROT_WRITE,
-                                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0),
-                      .ss_size = kSignalStackBytes};
-  if (added.ss_sp != MAP_FAILED) sigaltstack(&added, nullptr);
+  void* pages = mmap(nullptr, kSignalStackBytes, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK | MAP_NORESERVE, -1, 0);
+  if (pages == MAP_FAILED) return;
+  mprotect(pages, kGuardBytes, PROT_NONE);
+  const stack_t added{.ss_sp = pages, .ss_size = kSignalStackBytes};
+  sigaltstack(&added, nullptr);
 }
 
 }  // namespace

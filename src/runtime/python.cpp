@@ -1,11 +1,14 @@
 #include "runtime/python.h"
 
+#include <dlfcn.h>
 #include <unistd.h>
 
 #include <atomic>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "base/thread.h"
+#include "diagnose/stack/capture.h"
 #include "runtime/runtime.h"
 
 // CPython's, from version 3.8 on. Each `void*` is a PyObject*.
@@ -44,8 +47,7 @@ import atexit, sys
 
 def check():
     error, step = getattr(sys, "last_value", None), getattr(sys, "last_traceback", None)
-    is_embedded = not getattr(sys, "orig_argv", None) and getattr(sys, "argv", [""]) == [""]
-    if error is None or step is None or is_embedded or hasattr(sys, "ps1"):
+    if error is None or step is None or hasattr(sys, "ps1"):
         return
     top = step.tb_frame
     if top.f_back or top.f_code.co_name not in ("<module>", "_run_module_as_main"):
@@ -72,13 +74,28 @@ constinit pid_t python_process = 0;
 // Written once by Python's main thread, and never freed.
 constinit std::atomic<const std::string*> python_failure = nullptr;
 
+// And not a program that embeds it.
+bool is_within_interpreter() {
+  diagnose::RawStack stack;
+  diagnose::capture(stack);
+  for (const std::uintptr_t address : stack.addresses()) {
+    Dl_info facts{};
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    if (dladdr(reinterpret_cast<void*>(address), &facts) != 0 && facts.dli_sname != nullptr &&
+        is_one_of(facts.dli_sname, "Py_RunMain Py_BytesMain Py_Main")) {
+      return true;
+    }
+  }
+  return false;
+}
+
 void* note_python_failure(void* /*self*/, void* bytes) {
   const char* text = PyBytes_AsString(bytes);
   if (text == nullptr) return nullptr;
   try {
-    if (getpid() == python_process && is_in_use()) {
+    if (getpid() == python_process && is_in_use() && is_within_interpreter()) {
       python_failure = new std::string(text);
-      start_thread("weft-python", "ends the job", [] {
+      start_thread("weft/python", "ends the job", [] {
         sleep(kShutdownPatienceSeconds);
         abort_if_python_failed();
       }).detach();

@@ -20,7 +20,8 @@ add_library(weft_shmem SHARED ${entry_points})
 weft_add_folder(weft_shmem ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(weft_shmem PRIVATE weft PUBLIC weft_api)
 target_compile_definitions(weft_shmem PRIVATE WEFT_SHMEM_NO_GENERICS)
-target_compile_options(weft_shmem PRIVATE -fno-plt)
+# Reports find a call's name on the stack, so its function must keep its frame.
+target_compile_options(weft_shmem PRIVATE -fno-plt -fno-optimize-sibling-calls)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/calls.map)
 target_link_options(weft_shmem PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete
                     LINKER:-z,defs LINKER:--disable-new-dtags)

@@ -68,19 +68,23 @@ PortName next_request(const Bridge& line) {
 }
 
 // A spawned world that has lost a rank may never call.
-void await_request(Process& process, const Bridge& line, std::string_view port) {
+void await_request(Process& process, const group::Comm& local, const Bridge& line,
+                   std::string_view port) {
   p2p::Endpoint& endpoint = p2p::Endpoint::of(line.comm);
-  process.engine().wait(
-      endpoint, {.what = "a client of a port", .kind = progress::Reason::Kind::kOutside}, [&] {
-        if (endpoint.peek(p2p::incoming(line.comm, {p2p::kAnySource, 0}))) return true;
-        if (!process.watch()->has_lost_child(port)) return false;
-        fail(ErrorClass::kProcFailed, "one of the new processes has failed");
-      });
+  process.engine().wait(endpoint, {.what = "a client", .kind = progress::Reason::Kind::kOutside},
+                        [&] {
+                          if (endpoint.peek(p2p::incoming(line.comm, {p2p::kAnySource, 0})))
+                            return true;
+                          p2p::check_whole(local);
+                          if (process.watch() == nullptr || !process.watch()->has_lost_child(port))
+                            return false;
+                          fail(ErrorClass::kProcFailed, "one of the new processes has failed");
+                        });
 }
 
 // The server's first word on the bridge is left there for `join`.
-void await_server(Process& process, const Bridge& bridge, const PortName& server,
-                  std::int64_t timeout_ms) {
+void await_server(Process& process, const group::Comm& local, const Bridge& bridge,
+                  const PortName& server, std::int64_t timeout_ms) {
   p2p::Endpoint& endpoint = p2p::Endpoint::of(bridge.comm);
   const auto is_accepted = [&] {
     return endpoint.peek(p2p::incoming(bridge.comm, {0, 0})).has_value();
@@ -88,8 +92,10 @@ void await_server(Process& process, const Bridge& bridge, const PortName& server
   for (const std::int64_t start_ms = monotonic_ms();;) {
     const std::int64_t next_knock_ms = monotonic_ms() + kKnockEveryMs;
     process.engine().wait(
-        endpoint, {.what = "a server to accept it", .kind = progress::Reason::Kind::kOutside},
-        [&] { return is_accepted() || monotonic_ms() >= next_knock_ms; });
+        endpoint, {.what = "a server to accept it", .kind = progress::Reason::Kind::kOutside}, [&] {
+          p2p::check_whole(local);
+          return is_accepted() || monotonic_ms() >= next_knock_ms;
+        });
     if (is_accepted()) return;
     if (timeout_ms != 0 && monotonic_ms() - start_ms >= timeout_ms) {
       fail(ErrorClass::kPort,
@@ -151,11 +157,11 @@ void close_port(Process& process, std::string_view name) {
   process.network().close_port(own_open_port(process, name).number);
 }
 
-Bridge accept_on(Process& process, std::string_view name) {
+Bridge accept_on(Process& process, const group::Comm& local, std::string_view name) {
   const Bridge line =
       port_line(process, process.identity().rank, own_open_port(process, name).number);
   for (;;) {
-    if (process.watch() != nullptr) await_request(process, line, name);
+    await_request(process, local, line, name);
     const PortName client = next_request(line);
     // It may have given up, or ended.
     if (process.network().knock(client.owner, {client.number, true})) continue;
@@ -163,7 +169,8 @@ Bridge accept_on(Process& process, std::string_view name) {
   }
 }
 
-Bridge connect_to(Process& process, std::string_view name, std::int64_t timeout_ms) {
+Bridge connect_to(Process& process, const group::Comm& local, std::string_view name,
+                  std::int64_t timeout_ms) {
   const PortName server = PortName::from_text(name);
   check_open(process, server);
   const PeerId peer = process.directory().enter(server.owner);
@@ -175,7 +182,7 @@ Bridge connect_to(Process& process, std::string_view name, std::int64_t timeout_
   Bridge bridge = bridge_on(process, peer, client.number);
   part_from(process, bridge.comm.peers(), 0);  // until they are joined, either may end
   try {
-    await_server(process, bridge, server, timeout_ms);
+    await_server(process, local, bridge, server, timeout_ms);
   } catch (const Error&) {
     if (!process.network().close_port(client.number)) return bridge;
     throw;
@@ -184,11 +191,11 @@ Bridge connect_to(Process& process, std::string_view name, std::int64_t timeout_
   return bridge;
 }
 
-Bridge spawn(Process& process, control::SpawnRequest request) {
+Bridge spawn(Process& process, const group::Comm& local, control::SpawnRequest request) {
   request.parent_port = open_port(process);
   try {
     process.launcher().spawn(request);
-    Bridge bridge = accept_on(process, request.parent_port);
+    Bridge bridge = accept_on(process, local, request.parent_port);
     close_port(process, request.parent_port);
     return bridge;
   } catch (...) {
@@ -199,7 +206,7 @@ Bridge spawn(Process& process, control::SpawnRequest request) {
 
 group::Comm meet_parent(Process& process, group::Comm& world, std::string_view port) {
   std::optional<Bridge> bridge;
-  if (world.rank() == 0) bridge = connect_to(process, port, 0);
+  if (world.rank() == 0) bridge = connect_to(process, world, port, 0);
   return join(process, world, 0, bridge);
 }
 

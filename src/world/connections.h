@@ -17,14 +17,16 @@ class Process;
 std::string open_port(Process& process);
 void close_port(Process& process, std::string_view name);
 
+// These give up if `local`, for which this process speaks, is revoked or loses a member.
 // Waits for a client, on a port that this process has open.
-Bridge accept_on(Process& process, std::string_view name);
+Bridge accept_on(Process& process, const group::Comm& local, std::string_view name);
 // Waits for the server to accept, for as long as it keeps the port open, and for at most
 // `timeout_ms` unless that is 0.
-Bridge connect_to(Process& process, std::string_view name, std::int64_t timeout_ms);
+Bridge connect_to(Process& process, const group::Comm& local, std::string_view name,
+                  std::int64_t timeout_ms);
 
 // Starts a job, and waits for its MPI_Init, which calls `meet_parent`.
-Bridge spawn(Process& process, control::SpawnRequest request);
+Bridge spawn(Process& process, const group::Comm& local, control::SpawnRequest request);
 group::Comm meet_parent(Process& process, group::Comm& world, std::string_view port);
 
 // `socket` is connected to a process that calls this too. Nothing is left in it.

@@ -53,6 +53,11 @@ std::string swap_over(const Bridge& bridge, std::string ours) {
   return theirs;
 }
 
+std::string unless_called_off(std::string theirs) {
+  if (theirs.empty()) fail(ErrorClass::kProcFailed, "a process of the other group has failed");
+  return theirs;
+}
+
 template <typename T>
 T read_as(const std::string& bytes) {
   std::optional<T> value = control::from_wire<T>(bytes);
@@ -66,7 +71,7 @@ Outcome meet_leader(Process& process, const Bridge& bridge, const group::Group& 
     for (int rank = 0; rank < local.size(); ++rank) ours.members.push_back(local.peer(rank));
   }
 
-  auto theirs = read_as<Introduction>(swap_over(bridge, control::to_wire(ours)));
+  auto theirs = read_as<Introduction>(unless_called_off(swap_over(bridge, control::to_wire(ours))));
   if (ours.members.empty() || theirs.job_id != ours.job_id) theirs.members.clear();
   return {.context = std::min(ours.context, theirs.context), .members = std::move(theirs.members)};
 }
@@ -82,9 +87,8 @@ std::vector<PeerId> swap_contacts(Process& process, group::Comm& local, int lead
   is_owed = false;
   if (bridge) p2p::despite_faults([&] { theirs = swap_over(*bridge, control::to_wire(ours)); });
   tell_members(local, theirs, leader);
-  if (theirs.empty()) fail(ErrorClass::kProcFailed, "a process of the other group has failed");
   std::vector<PeerId> members;
-  for (const std::string& contact : read_as<std::vector<std::string>>(theirs)) {
+  for (const std::string& contact : read_as<std::vector<std::string>>(unless_called_off(theirs))) {
     members.push_back(process.directory().enter(read_as<transport::Contact>(contact)));
   }
   return members;
@@ -134,7 +138,7 @@ group::Comm join(Process& process, group::Comm& local, int leader,
     if (other.members.empty())
       other.members = swap_contacts(process, local, leader, bridge, owes_contacts);
   } catch (const Error& error) {
-    if (owes_contacts && p2p::is_fault(error)) swap_over(*bridge, "");
+    if (owes_contacts && p2p::is_fault(error)) call_off_meeting(*bridge);
     throw;
   }
 
@@ -147,6 +151,10 @@ group::Comm join(Process& process, group::Comm& local, int leader,
          local.local_group()->rank_of(common->peer(0)));
   }
   return make_comm(process.engine(), other.context, local.local_group(), std::move(remote));
+}
+
+void call_off_meeting(const Bridge& bridge) {
+  p2p::despite_faults([&] { swap_over(bridge, ""); });
 }
 
 void call_off_join(group::Comm& local, const Error& error) {

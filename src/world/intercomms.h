@@ -28,6 +28,8 @@ Bridge bridge_on(Process& process, PeerId remote_leader, group::ContextId contex
 // Collective over both groups. Only the leaders have a bridge. Throws if the groups overlap.
 group::Comm join(Process& process, group::Comm& local, int leader,
                  const std::optional<Bridge>& bridge);
+// For a leader whose group has lost a member: makes `join` fail in the other group.
+void call_off_meeting(const Bridge& bridge);
 // For a leader that cannot join: makes `join` throw this in the rest of its group.
 void call_off_join(group::Comm& local, const Error& error);
 

@@ -19,7 +19,7 @@ Warden::Warden(Process& process, bootstrap::Mooring& mooring)
     : process_(process), mooring_(mooring) {
   process.engine().enable_threads();
   enrol();
-  start_thread("weft-warden", "halts a migratable rank", [this] { run(); }).detach();
+  start_thread("weft/warden", "halts a migratable rank", [this] { run(); }).detach();
 }
 
 void Warden::set_in_use(bool in_use) {
@@ -121,8 +121,8 @@ void Warden::travel(const Descriptor& wake, Descriptor parked) {
       control::from_wire<control::WakeCall>({bytes, bytes + std::max<ssize_t>(size, 0)});
   if (!call) fail(ErrorClass::kOther, "mpirun has ended");
   process_.reconnect(mooring_.moor(call->socket_name), call->is_restored);
+  enrol();  // first, as the rank may exit as soon as it runs
   let_go();
-  enrol();
 }
 
 }  // namespace weft::world

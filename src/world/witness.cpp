@@ -139,7 +139,7 @@ bool Witness::tick(Thread& thread, std::int64_t now_ns) {
   if (!is_asked()) return false;
   if (std::exchange(thread.round_heard, inquiry_.round) != inquiry_.round) {
     if (inquiry_.wants_details && !thread.is_background && thread.wait.stack.frames.empty())
-      thread.wait.stack = diagnose::current_stack();
+      thread.wait.stack = diagnose::stack_to_caller();
     return true;
   }
   thread.round_looked = inquiry_.round;
@@ -147,7 +147,7 @@ bool Witness::tick(Thread& thread, std::int64_t now_ns) {
   const auto is_programs = [](const Thread* each) { return !each->is_background; };
   if (std::all_of(threads_.begin(), threads_.end(), has_looked) &&
       std::any_of(threads_.begin(), threads_.end(), is_programs)) {
-    answer(testify(now_ns));
+    testify(now_ns);
   }
   return false;
 }
@@ -169,8 +169,9 @@ void Witness::note_polling(std::int64_t now_ns) noexcept {
     if (!is_asked()) return;
     control::Testimony testimony{.prospects = {.polls = true},
                                  .quiet_ms = (now_ns - quiet_since_ns_) / kNsPerMs};
-    if (inquiry_.wants_details) testimony.waits.push_back({.stack = diagnose::current_stack()});
-    answer(std::move(testimony));
+    if (inquiry_.wants_details) testimony.waits.push_back({.stack = diagnose::stack_to_caller()});
+    const pid_t own = gettid();
+    answer(std::move(testimony), !machine::look_at_other_threads({&own, 1}).one_may_run);
   });
 }
 
@@ -180,8 +181,10 @@ void Witness::keep_time(std::int64_t now_ns) {
       (now_ns - std::exchange(last_tick_ns_, now_ns)) / kNsPerMs > kLongestTickGapMs;
   if (std::exchange(traffic_mark_, mark) != mark || was_away) quiet_since_ns_ = now_ns;
   const std::int64_t warning_ms = process_.settings().stall_warning_ms;
-  if (is_overdue_ || warning_ms == 0 || (now_ns - quiet_since_ns_) / kNsPerMs < warning_ms) return;
-  is_overdue_ = try_note(NoteKind::kOverdue);
+  const std::int64_t quiet_ms = (now_ns - quiet_since_ns_) / kNsPerMs;
+  if (quiet_ms < overdue_ms_) overdue_ms_ = 0;
+  if (warning_ms == 0 || quiet_ms < std::max(warning_ms, 2 * overdue_ms_)) return;
+  if (try_note(NoteKind::kOverdue)) overdue_ms_ = quiet_ms;
 }
 
 bool Witness::try_note(NoteKind kind) {
@@ -194,9 +197,10 @@ void Witness::take_inquiries() {
   }
 }
 
-control::Testimony Witness::testify(std::int64_t now_ns) {
+void Witness::testify(std::int64_t now_ns) {
   control::Testimony testimony{.quiet_ms = (now_ns - quiet_since_ns_) / kNsPerMs};
   control::Prospects& prospects = testimony.prospects;
+  testimony.is_checked = process_.settings().check != 0;
   std::vector<pid_t> ids;
   bool is_service_idle = !process_.engine().service_thread().is_running();
   for (const Thread* thread : threads_) {
@@ -218,21 +222,23 @@ control::Testimony Witness::testify(std::int64_t now_ns) {
   marks.insert(marks.end(), others.marks.begin(), others.marks.end());
   add_traffic(process_, testimony);
   testimony.jobs_met = process_.directory().foreign_jobs();
-  return testimony;
+  answer(std::move(testimony), !others.one_may_run);
 }
 
-void Witness::answer(control::Testimony testimony) {
+void Witness::answer(control::Testimony testimony, bool is_alone) {
   testimony.round = answered_round_ = inquiry_.round;
   if (inquiry_.wants_details) add_details(process_, testimony);
+  // Another thread may be writing without the stream's lock.
+  const bool may_flush = inquiry_.wants_details && is_alone;
   if (!has_agent_) return judge_itself(std::move(testimony));
   process_.launcher().try_tell_agent(std::move(testimony));
-  if (inquiry_.wants_details) try_flush_output();
+  if (may_flush) try_flush_output();
 }
 
 void Witness::ask_itself(std::int64_t now_ns) {
   if (is_asked()) return;
   const bool may_prove = is_stalled_ && process_.identity().size == 1 && now_ns >= next_proof_ns_;
-  if ((is_overdue_ && !has_warned_) || (is_stalled_ && first_snapshot_)) {
+  if ((overdue_ms_ != 0 && !has_warned_) || (is_stalled_ && first_snapshot_)) {
     inquiry_ = {inquiry_.round + 1, true};
   } else if (may_prove) {
     inquiry_ = {inquiry_.round + 1, false};
@@ -262,7 +268,7 @@ void Witness::judge_itself(control::Testimony testimony) {
     report(text);
     next_proof_ns_ = INT64_MAX;
     has_warned_ = true;
-  } else if (is_overdue_ && !std::exchange(has_warned_, true)) {
+  } else if (overdue_ms_ != 0 && !std::exchange(has_warned_, true)) {
     // There is no one place to print it once, so each host does.
     hosts_voice_ = control::Listener::try_claim(format("weft-stall-{:016x}", identity.job_id));
     if (hosts_voice_) report(diagnose::stall_warning(snapshot));

@@ -34,8 +34,8 @@ class Witness final : public progress::StallWatch {
   bool try_note(control::StallNote::Kind kind);
   void take_inquiries();
   [[nodiscard]] bool is_asked() const { return inquiry_.round != answered_round_; }
-  control::Testimony testify(std::int64_t now_ns);
-  void answer(control::Testimony testimony);
+  void testify(std::int64_t now_ns);
+  void answer(control::Testimony testimony, bool is_alone);
   void ask_itself(std::int64_t now_ns);
   void judge_itself(control::Testimony testimony);
 
@@ -49,7 +49,7 @@ class Witness final : public progress::StallWatch {
   control::Inquiry inquiry_;
   std::uint64_t answered_round_ = 0;
   bool is_stalled_ = false;
-  bool is_overdue_ = false;
+  std::int64_t overdue_ms_ = 0;  // how long this stall had lasted when it last said so
   std::uint64_t traffic_mark_ = 0;
   std::uint32_t turns_ = 0;
   std::int64_t quiet_since_ns_ = 0;

@@ -15,7 +15,7 @@ CORE = BUILD / "lib/libweft.so"
 def calls_exported():
     """The rest is what the Fortran library needs."""
     symbols = coverage.exports(INTERFACE)
-    private = ("weft_fortran_", "weft_body_")
+    private = ("weft_fortran_", "weft_body_", "weft_observed_")
     return {name: s for name, s in symbols.items() if not name.startswith(private)}
 
 

@@ -26,7 +26,23 @@ static void pass_on(int signal, siginfo_t* facts, void* context) {
   earlier.sa_sigaction(signal, facts, context);
 }
 
+static void use_much_stack(int signal) {
+  volatile char bytes[1 << 20];
+  for (size_t index = sizeof bytes; index-- > 0;) bytes[index] = (char)signal;
+}
+
 static void misbehave(const char* how) {
+  if (strcmp(how, "restore") == 0) {
+    signal(SIGABRT, signal(SIGABRT, recover));
+    use_much_stack(1);
+    raise(SIGABRT);
+  }
+  if (strcmp(how, "deep") == 0) {
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = use_much_stack, .sa_flags = SA_ONSTACK},
+              NULL);
+    raise(SIGUSR1);
+    return;
+  }
   if (strcmp(how, "after") == 0) signal(SIGSEGV, recover);
   if (strcmp(how, "chain") == 0) {
     sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO},

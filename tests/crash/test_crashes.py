@@ -47,6 +47,23 @@ def test_the_programs_own_handler_has_the_signal(shell, when):
     assert shell.output(f"mpirun -n 2 $crasher {when}") == "recovered\n"
 
 
+def test_a_handler_that_is_put_back_with_signal_swallows_nothing(shell):
+    result = shell.run("mpirun -n 2 $crasher restore")
+    assert (result.returncode, messages(result)) == (
+        134,
+        ["rank 1 was killed by SIGABRT (signal 6: Aborted)"],
+    )
+
+
+def test_the_programs_handlers_have_room_on_the_second_stack(shell):
+    assert shell.output("mpirun -n 2 $crasher deep") == ""
+
+
+def test_a_crash_that_a_script_has_got_over_is_not_blamed_later(shell):
+    script = "$actor init finalize raise=6; $actor init exit=3"
+    assert shell.run(f"mpirun -n 1 sh -c '{script}'").returncode == 3
+
+
 def test_a_forked_childs_crash_is_not_the_ranks(shell):
     result = shell.run("mpirun -n 2 $crasher child")
     assert messages(result) == ["rank 1 exited with status 5 without calling MPI_Finalize"]

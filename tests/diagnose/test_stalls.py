@@ -88,6 +88,7 @@ def start(tmp_path):
     [
         ("sleep", 2, "rank 0 is not waiting in MPI", "is not waiting in MPI"),
         ("poll", 2, "rank 0 polls with MPI_Iprobe at idler.c:", "is polling"),
+        ("slow", 1, "rank 0 polls with MPI_Iprobe at idler.c:", "is polling"),
         ("poll", 1, "rank 0 polls with MPI_Iprobe at idler.c:", "is polling"),
         ("thread", 2, f"ranks 0 and 1 {RECEIVE}", "has another thread"),
         ("thread", None, f"rank 0 {RECEIVE}", "has another thread"),
@@ -97,6 +98,23 @@ def test_a_stall_that_may_end_gets_one_warning(start, way, ranks, row, obstacle)
     job = start(IDLER, way, ranks=ranks)
     job.await_words(f"need not be a deadlock: rank 0 {obstacle}")
     assert job.said(row)
+    job.let_go()
+    job.assert_ends_well(warnings=1)
+
+
+def test_a_harmless_stall_does_not_use_up_the_warning(start, tmp_path):
+    job = start(IDLER, "twice")
+    job.await_words("warning: rank 1 has waited")
+    job.let_go()
+    until(lambda: len(job.said("weft: warning")) == 2)
+    (tmp_path / "go").unlink()
+    job.assert_ends_well(warnings=2)
+
+
+@pytest.mark.skipif(bool(SANITIZERS), reason="the sanitizers must be told of other stacks")
+def test_a_stack_that_the_program_has_made_is_not_followed(start):
+    job = start(IDLER, "fibre")
+    job.await_words(f"rank 1 {RECEIVE}")
     job.let_go()
     job.assert_ends_well(warnings=1)
 

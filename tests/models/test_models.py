@@ -25,7 +25,14 @@ def search(folder, model, *defines):
 
 @pytest.mark.parametrize(
     "arguments",
-    [("bell.pml",), ("queue.pml", "WRITERS=1"), ("queue.pml", "WRITERS=2"), ("agreement.pml",)],
+    [
+        ("bell.pml",),
+        ("queue.pml", "WRITERS=1"),
+        ("queue.pml", "WRITERS=2"),
+        ("agreement.pml",),
+        ("deadlock.pml",),
+        ("deadlock.pml", "STORES"),
+    ],
 )
 def test_the_protocol_holds_in_every_interleaving(tmp_path, arguments):
     report = search(tmp_path, *arguments)
@@ -42,7 +49,14 @@ def test_the_protocol_holds_in_every_interleaving(tmp_path, arguments):
         (("queue.pml", "WRITERS=1", "NO_SECOND_LOOK"), "invalid end state"),
         (("queue.pml", "WRITERS=1", "STAMP_FIRST"), "assertion violated"),
         (("queue.pml", "WRITERS=1", "FREE_EARLY"), "assertion violated"),
-        (("agreement.pml", "ONE_PASS"), "invalid end state"),
+        (("agreement.pml", "ONE_PASS"), "assertion violated"),
+        (("deadlock.pml", "ONE_SNAPSHOT"), "assertion violated"),
+        (("deadlock.pml", "OVERLAPPING"), "assertion violated"),
+        (("deadlock.pml", "NO_COUNTS"), "assertion violated"),
+        (("deadlock.pml", "NO_SERVICE"), "assertion violated"),
+        (("deadlock.pml", "ENDS_EARLY"), "assertion violated"),
+        (("deadlock.pml", "STORES", "NO_SECOND_LOOK"), "assertion violated"),
+        (("deadlock.pml", "STORES", "STEPS=3", "NO_MARKS"), "assertion violated"),
         (("agreement.pml", "ALWAYS_WAIT"), "invalid end state"),
     ],
 )

@@ -28,10 +28,18 @@ def test_a_name_that_mpirun_chooses_replaces_nothing(shell):
 
 
 def test_a_name_that_the_user_gives_is_replaced(shell):
-    (shell.folder / "out.json").write_text("earlier")
+    (shell.folder / "out.html").write_text("earlier")
+    assert shell.run(f"mpirun --profile-output=out.html -n 1 {PROFILED} ring").returncode == 0
     assert shell.run(f"mpirun --trace --profile-output=out.html {RING}").returncode == 0
     assert files(shell) == ["out.html", "out.json", "out.trace.json"]
     assert read(shell, "out.json")["size"] == 2
+
+
+def test_a_file_of_the_users_beside_that_name_is_not(shell):
+    (shell.folder / "out.json").write_text("input")
+    result = shell.run(f"mpirun --profile-output=out {RING}")
+    assert result.returncode == 1 and "out.json, which is no profile" in result.stderr
+    assert (shell.folder / "out.json").read_text() == "input"
 
 
 @pytest.mark.parametrize(
@@ -65,7 +73,7 @@ def test_a_full_disk_loses_no_earlier_file(shell):
     mount = "mount -t tmpfs -o size=8k none small"
     shell.need(f"unshare -rm {mount}")
     script = (
-        f"{mount}; echo earlier >small/out.html; mpirun --profile-output small/out {RING}; "
+        f"{mount}; echo earlier >small/out.html; mpirun --profile-output small/out.html {RING}; "
         "echo $?; ls small; cat small/out.html"
     )
     result = shell.run(f"unshare -rm sh -c '{script}'")
@@ -76,7 +84,7 @@ def test_a_full_disk_loses_no_earlier_file(shell):
 @pytest.mark.parametrize(("way", "status"), [("abort", 3), ("kill", 137)])
 def test_a_job_that_dies_has_its_profile_up_to_there(shell, way, status):
     (shell.folder / "out.json").write_text("earlier")
-    result = shell.run(f"mpirun -n 2 --trace --profile-output out {PROFILED} dies {way}")
+    result = shell.run(f"mpirun -n 2 --trace --profile-output out.json {PROFILED} dies {way}")
     assert result.returncode == status
     assert "profile of a job that did not end well" in result.stderr
     assert "2 of the ranks did not finish MPI_Finalize" in result.stderr

@@ -266,6 +266,59 @@ static void spawn(void) {
   CHECK_EQ(MPI_Comm_disconnect(&children), MPI_SUCCESS);
 }
 
+// More short messages than a few polls take, with a longer one among them.
+static void backlog(void) {
+  enum { kCount = 200, kLonger = 100 };
+  int* numbers = (int*)buffer;
+  for (int turn = 0; turn < 40; ++turn) MPI_Barrier(WORLD);
+  for (int number = 0; rank == 1 && number < kCount; ++number) {
+    numbers[0] = number;
+    MPI_Send(numbers, number == kLonger ? 4000 : 1, MPI_INT, 0, 0, WORLD);
+  }
+  die_if(rank == 1);
+  if (rank != 0) return;
+  usleep(200000);
+  for (int number = 0; number < kCount; ++number) {
+    if (MPI_Recv(numbers, 4000, MPI_INT, 1, 0, WORLD, IGNORE) != MPI_SUCCESS) break;
+    CHECK_EQ(numbers[0], number);
+  }
+  CHECK_FAILED(MPI_Recv(numbers, 4000, MPI_INT, 1, 0, WORLD, IGNORE), "rank 1 has");
+}
+
+static void partition(void) {
+  MPI_Request request;
+  int flag = 0;
+  int code = MPI_SUCCESS;
+  die_if(rank == 1);
+  MPI_Precv_init(&word, 1, 1, MPI_INT, 1, 0, WORLD, MPI_INFO_NULL, &request);
+  MPI_Start(&request);
+  while (code == MPI_SUCCESS && !flag) code = MPI_Parrived(request, 0, &flag);
+  CHECK_FAILED(code, "rank 1 has");
+  CHECK_FAILED(MPI_Wait(&request, IGNORE), "rank 1 has");
+  MPI_Request_free(&request);
+}
+
+// The leaders live, and each would wait for someone who does not come.
+static void meetings(void) {
+  MPI_Group world;
+  MPI_Group halves[2];
+  MPI_Comm both;
+  char port[MPI_MAX_PORT_NAME] = "";
+  MPI_Comm_group(WORLD, &world);
+  MPI_Group_incl(world, 2, (int[]){0, 1}, &halves[0]);
+  MPI_Group_incl(world, 2, (int[]){2, 3}, &halves[1]);
+  die_if(rank == 1);
+  await_failure_of(1);
+  CHECK_FAILED(MPI_Intercomm_create_from_groups(halves[rank / 2], 0, halves[1 - rank / 2], 0, "t",
+                                                MPI_INFO_NULL, MPI_ERRORS_RETURN, &both),
+               "has failed");
+  if (rank == 0) MPI_Open_port(MPI_INFO_NULL, port);
+  CHECK_FAILED(MPI_Comm_accept(port, MPI_INFO_NULL, 0, WORLD, &both), "rank 1 has");
+  MPI_Group_free(&halves[0]);
+  MPI_Group_free(&halves[1]);
+  MPI_Group_free(&world);
+}
+
 static void abort_alone(void) {
   if (rank == 2) MPI_Abort(MPI_COMM_SELF, 7);
   await_failure_of(2);
@@ -311,7 +364,7 @@ static const struct {
     SCENE(intercommunicator), SCENE(window),          SCENE(file),        SCENE(within_a_slot),
     SCENE(within_a_push),     SCENE(within_a_stream), SCENE(spawn),       SCENE(abort_alone),
     SCENE(abort_all),         SCENE(fatal_error),     SCENE(all_die),     SCENE(only_finalize),
-    SCENE(until_a_failure)};
+    SCENE(until_a_failure),   SCENE(backlog),         SCENE(partition),   SCENE(meetings)};
 
 int main(int argc, char** argv) {
   MPI_Comm parents;

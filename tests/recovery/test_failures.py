@@ -35,6 +35,9 @@ def lost(result):
         ("window", "1"),
         ("file", "0"),
         ("spawn", ""),
+        ("backlog", "1"),
+        ("partition", "1"),
+        ("meetings", "1"),
         ("abort_alone", "2"),
     ],
 )

@@ -59,10 +59,13 @@ std::int64_t Profile::whole_ns() const {
 std::vector<const RankTotals*> Profile::late_ranks() const {
   if (ranks.empty()) return {};
   const std::int64_t mean_ns = mpi_ns() / std::ssize(ranks);
-  const std::int64_t notable_ns = wall_ns() / kNotableFraction;
+  const std::int64_t longest_ns = wall_ns();
+  const std::int64_t notable_ns = longest_ns / kNotableFraction;
   std::multimap<std::int64_t, const RankTotals*> by_wait;
   for (const RankTotals& rank : ranks) {
-    if (mean_ns - rank.mpi_ns() > notable_ns && rank.waited_for_ns > notable_ns)
+    // It may have spent in MPI the time for which its profile was paused.
+    const std::int64_t unseen_ns = longest_ns - rank.wall_ns;
+    if (mean_ns - rank.mpi_ns() - unseen_ns > notable_ns && rank.waited_for_ns > notable_ns)
       by_wait.emplace(-rank.waited_for_ns, &rank);
   }
   std::vector<const RankTotals*> late;

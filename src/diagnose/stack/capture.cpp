@@ -1,5 +1,6 @@
 #include "diagnose/stack/capture.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
 #include <unistd.h>
@@ -36,6 +37,15 @@ struct LoadedModule {
   const char* name = nullptr;  // null if there is no module; empty for the program itself
 };
 
+#if __GLIBC_PREREQ(2, 35)
+// It takes no lock: a thread that has crashed may be what the loader's holder waits for.
+LoadedModule module_at(std::uintptr_t address) {
+  dl_find_object found{};
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  if (_dl_find_object(reinterpret_cast<void*>(address), &found) != 0) return {address};
+  return {address, found.dlfo_link_map->l_addr, found.dlfo_link_map->l_name};
+}
+#else
 LoadedModule module_at(std::uintptr_t address) {
   const auto check = [](dl_phdr_info* info, std::size_t /*size*/, void* data) {
     LoadedModule& module = *static_cast<LoadedModule*>(data);
@@ -53,6 +63,7 @@ LoadedModule module_at(std::uintptr_t address) {
   dl_iterate_phdr(check, &module);
   return module;
 }
+#endif
 
 // The path on a line of /proc/self/maps, if that line is for the address.
 std::string_view mapped_path(std::string_view line, std::uintptr_t address) {
@@ -169,6 +180,15 @@ control::Stack locate(std::span<const std::uintptr_t> addresses) {
 control::Stack current_stack() {
   RawStack stack;
   capture(stack);
+  return locate(stack.addresses());
+}
+
+control::Stack stack_to_caller() {
+  RawStack stack;
+  walk_frames([&](std::uintptr_t address, bool /*was_interrupted*/) {
+    stack.room[stack.size++] = address;
+    return stack.size < kMaxFrames && is_weft_code(address);
+  });
   return locate(stack.addresses());
 }
 

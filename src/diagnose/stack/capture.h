@@ -38,6 +38,9 @@ std::size_t write_located(std::span<const std::uintptr_t> addresses, std::span<c
 
 // `capture` and `locate` in one.
 control::Stack current_stack();
+// The same, up to where the program called Weft. It is safe on a stack that the program has made
+// by hand, whose tables may lead anywhere.
+control::Stack stack_to_caller();
 
 // Whether it is one of Weft's own libraries: the core, any ABI's calls, or the bindings above them.
 bool is_weft_library(std::string_view path);

@@ -44,8 +44,10 @@ std::string readable_name(std::string_view symbol) {
 
 std::string call_name(std::string_view function) {
   // A generated entry point jumps to its body, and leaves no frame of its own.
-  constexpr std::string_view kBody = "weft_body_";
-  if (function.starts_with(kBody)) return std::string("MPI_").append(function.substr(kBody.size()));
+  function = function.substr(0, function.find("::"));  // a lambda has its function's name first
+  for (const std::string_view stem : {"weft_body_", "weft_observed_"}) {
+    if (function.starts_with(stem)) return std::string("MPI_").append(function.substr(stem.size()));
+  }
   if (function.starts_with("PMPI") || function.starts_with("pshmem")) function.remove_prefix(1);
   const bool is_mpi = function.starts_with("MPI_") || function.starts_with("MPIX_");
   const bool is_fortran =

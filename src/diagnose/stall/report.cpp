@@ -36,9 +36,21 @@ std::string duration_text(std::int64_t time_ms) {
 std::string deadlock_report(const Snapshot& snapshot) {
   const Scene scene(snapshot);
   std::string text = "deadlock: " + cause_of_deadlock(scene) + rows_and_hints(scene);
+  const auto is_checked = [](const RankState& rank) { return rank.testimony.is_checked; };
+  if (std::any_of(snapshot.ranks.begin(), snapshot.ranks.end(), is_checked)) {
+    text +=
+        "\nUnder --check every send waits for its receive, and every collective for all ranks.\n"
+        "If the program works without that, it relies on buffering; "
+        "WEFT_CHECK_SKIP=buffering,collectives lets it.";
+  }
   if (!may_end(snapshot))
     text += "\nThe job is left as it is, for a debugger or as WEFT_DEADLOCK says.";
   return text;
+}
+
+std::int64_t longest_wait_ms(const Snapshot& snapshot) {
+  const RankState* longest = longest_waiter(snapshot);
+  return longest != nullptr ? longest->testimony.quiet_ms : 0;
 }
 
 std::string stall_warning(const Snapshot& snapshot) {
@@ -48,7 +60,7 @@ std::string stall_warning(const Snapshot& snapshot) {
   const std::optional<std::string> obstacle = obstacle_in(snapshot);
   return format(
       "warning: {} has waited for {} with no message coming or going{}\n"
-      "The job goes on{}.\nThis is said once; WEFT_STALL_WARNING=0 turns it off.",
+      "The job goes on{}.\nThis is said once for a stall; WEFT_STALL_WARNING=0 turns it off.",
       scene.title(longest->name), duration_text(longest->testimony.quiet_ms), rows_and_hints(scene),
       obstacle ? ", as this need not be a deadlock: " + *obstacle : "");
 }

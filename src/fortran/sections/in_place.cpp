@@ -77,7 +77,7 @@ MPI_Datatype irregular_type(const Section& section, MPI_Count count, MPI_Datatyp
   });
   MPI_Datatype type = MPI_DATATYPE_NULL;
   PMPI_Type_create_hindexed_c(pieces, lengths.data(), displacements.data(),
-                              keeps_basics_whole ? facts.basic : MPI_BYTE, &type);
+                              keeps_basics_whole ? facts.basic : MPI_PACKED, &type);
   return type;
 }
 

@@ -59,7 +59,7 @@ std::string loader_trace(std::string path) {
   int status = 0;
   waitpid(child, &status, 0);
   if (status != 0 && trace.find("weft: ") == std::string::npos) {
-    throw Failure(kStatusCannotRun, format("the loader cannot link {}\n{}", path, trimmed(trace)));
+    throw Failure(kStatusUsage, format("the loader cannot link {}\n{}", path, trimmed(trace)));
   }
   return trace;
 }
@@ -162,9 +162,9 @@ Inspection inspect_program(const std::string& name) {
   const std::string path = is_path ? name : find_program({.arguments = {name}}, plain, {}).path;
   const loader::ElfFile file(path.c_str());
   if (!file.is_valid()) {
-    throw Failure(kStatusCannotRun, format("{} is no 64-bit program or shared library\n"
-                                           "For a script, name the program that it starts.",
-                                           path));
+    throw Failure(kStatusUsage, format("{} is no 64-bit program or shared library\n"
+                                       "For a script, name the program that it starts.",
+                                       path));
   }
   const std::string trace = file.is_dynamic() ? loader_trace(path) : "";
   Findings findings = read_trace(trace);

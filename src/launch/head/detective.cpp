@@ -118,7 +118,6 @@ std::optional<Verdict> Detective::conclude() {
     const std::string text = diagnose::deadlock_report(snapshot);
     if (diagnose::may_end(snapshot)) return Verdict{diagnose::kStatusDeadlock, text};
     if (!std::exchange(has_proved_, true)) output_.say(text);
-    has_warned_ = true;
     owes_warning_ = false;
     next_try_ = kNever;
   }
@@ -129,9 +128,12 @@ void Detective::report(const diagnose::Snapshot& snapshot, const std::vector<Lis
   const bool is_deadlock = has_proved_ && diagnose::prove_deadlock(first_, snapshot);
   for (const Listener& listener : listeners) listener(snapshot, is_deadlock);
   if (!std::exchange(owes_warning_, false)) return;
-  const std::string warning = diagnose::stall_warning(snapshot);
-  has_warned_ = !warning.empty();
-  if (has_warned_) output_.say(warning);
+  // A harmless stall must not use up the warning, nor earn it each time that it recurs.
+  const Milliseconds wait_ms = diagnose::longest_wait_ms(snapshot);
+  if (now_ms() - wait_ms < warned_at_ || wait_ms < warned_of_ms_ * 3 / 2 || wait_ms == 0) return;
+  warned_at_ = now_ms();
+  warned_of_ms_ = wait_ms;
+  output_.say(diagnose::stall_warning(snapshot));
 }
 
 }  // namespace weft::launch

@@ -25,7 +25,7 @@ class Detective {
   void ask(Listener listener) { askers_.push_back(std::move(listener)); }
 
   void hear(int agent, const news::Quiet& quiet);
-  void hear(const news::Overdue& /*overdue*/) { owes_warning_ = !has_warned_; }
+  void hear(const news::Overdue& /*overdue*/) { owes_warning_ = !has_proved_; }
   void hear(const news::States& states);
 
   [[nodiscard]] Milliseconds deadline() const;
@@ -56,7 +56,8 @@ class Detective {
   std::set<std::pair<int, int>> quiet_;  // world and agent
   std::vector<Listener> askers_;
   bool owes_warning_ = false;
-  bool has_warned_ = false;
+  Milliseconds warned_at_ = 0;
+  Milliseconds warned_of_ms_ = 0;  // the length of that stall
 
   std::uint64_t round_ = 0;
   std::optional<Survey> survey_;

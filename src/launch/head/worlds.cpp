@@ -61,6 +61,7 @@ bool Worlds::is_only_first_running() const {
 void Worlds::settle_first(const order::Prepare& order) {
   if (first() == nullptr) {
     universe_size_ = order.map.universe_size;
+    first_job_ids_[0] = order.first_job_id;
     output_.add_world(order);
   }
   output_.follow_world(order);

@@ -17,6 +17,8 @@ class Inquest {
   // Once the first ranks run: what the kernel kills from now on may be one of them.
   void begin();
 
+  // That rank has started another program.
+  void forget(int rank) { crashes_.erase(rank); }
   // Any message from that rank.
   void hear(int rank, const control::Message& message);
 

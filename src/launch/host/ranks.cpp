@@ -274,6 +274,7 @@ void Ranks::welcome(int local, control::Channel channel, pid_t process) {
     fail_system(format("pass shared memory to rank {}", rank_of(local)));
   }
 
+  inquest_.forget(rank_of(local));
   state.holder = std::move(holder);
   ++live_processes_;
   if (++shared.takers == size()) shared_files_.erase(state.programs);
@@ -464,7 +465,8 @@ Failure Ranks::vanished(int local, std::optional<int> wait_status) const {
 }
 
 void Ranks::record(const Failure& failure) {
-  if (suspect_ || std::exchange(has_failed_, true)) return;
+  // A suspect's failure came first, unless the job will survive that.
+  if ((suspect_ && !world_.survives_failures) || std::exchange(has_failed_, true)) return;
   news_.emplace_back(news::Failed{world_.world, {failure.status, failure.text}});
 }
 

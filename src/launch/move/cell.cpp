@@ -22,7 +22,9 @@ namespace weft::launch {
 namespace {
 
 // When ids wrap around, the kernel starts again at 300.
-constexpr std::string_view kLastReservedId = "299";
+constexpr int kFirstFreeId = 300;
+// Below the smallest usual limit, with room for threads.
+constexpr int kIdsForRanks = 30'000;
 
 Descriptor pidfd_of(pid_t process) {
   return Descriptor::checked(static_cast<int>(syscall(SYS_pidfd_open, process, 0)),
@@ -103,14 +105,16 @@ bool Cell::enter() const {
          (!has_directory || chdir(directory) == 0);
 }
 
-void Cell::reserve_low_ids() const {
-  const pid_t child = start_inside([] {
+void Cell::reserve_low_ids(int rank) const {
+  const int first_id = kFirstFreeId + rank % kIdsForRanks;
+  const std::string last_id = format("{}", first_id - 1);
+  const pid_t child = start_inside([&] {
     const pid_t forked = fork();
     if (forked != 0) return forked;
     const int file = open("/proc/sys/kernel/ns_last_pid", O_WRONLY);
-    if (file >= 0 && write_all(file, kLastReservedId)) _exit(0);
+    if (file >= 0 && write_all(file, last_id)) _exit(0);
     // A container may forbid that write.
-    for (pid_t used = 0; used < 300; waitpid(used, nullptr, 0)) {
+    for (pid_t used = 0; used < first_id - 1; waitpid(used, nullptr, 0)) {
       if ((used = fork()) <= 0) _exit(0);
     }
     _exit(0);

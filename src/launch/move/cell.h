@@ -26,8 +26,9 @@ class Cell {
   // Allocates nothing. False, with errno set, if it fails.
   [[nodiscard]] bool enter() const;
 
-  // Before the rank first runs in here.
-  void reserve_low_ids() const;
+  // Before the rank first runs in here. Ranks get different ids, which programs use as seeds and
+  // in the names of files.
+  void reserve_low_ids(int rank) const;
   // The agent's child in here, other than the first process.
   [[nodiscard]] std::optional<pid_t> find_lodger() const;
   // Whether a process in here has lost its parent.

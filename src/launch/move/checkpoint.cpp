@@ -81,8 +81,9 @@ bool read_manifest_line(Fields fields, Manifest& manifest, std::string& release)
     image.path = fields.word();
     fields.read(image.size_bytes);
     image.sum = fields.word();
-  } else if (key == "written" && !manifest.ranks.empty()) {
-    KnownFile& file = manifest.ranks.back().written.emplace_back();
+  } else if (is_one_of(key, "written read") && !manifest.ranks.empty()) {
+    Luggage& luggage = manifest.ranks.back();
+    KnownFile& file = (key == "read" ? luggage.read : luggage.written).emplace_back();
     fields.read(file.size_bytes);
     file.path = fields.text();
   } else {
@@ -93,13 +94,30 @@ bool read_manifest_line(Fields fields, Manifest& manifest, std::string& release)
 
 std::string sum_line(std::string_view body) { return format("sum {}\n", checksum_of(body)); }
 
+// A link is not followed: what it leads to is the user's.
+std::vector<std::string> names_within(const std::string& folder) {
+  struct stat facts {};
+  const bool is_folder = lstat(folder.c_str(), &facts) == 0 && S_ISDIR(facts.st_mode);
+  return is_folder ? names_in(folder) : std::vector<std::string>();
+}
+
 void remove_images(const std::string& folder) {
-  for (const std::string& rank : names_in(folder)) {
+  for (const std::string& rank : names_within(folder)) {
     const std::string own = format("{}/{}", folder, rank);
-    for (const std::string& name : names_in(own)) unlink(format("{}/{}", own, name).c_str());
-    rmdir(own.c_str());
+    for (const std::string& name : names_within(own)) unlink(format("{}/{}", own, name).c_str());
+    rank == "manifest" ? unlink(own.c_str()) : rmdir(own.c_str());
   }
   rmdir(folder.c_str());
+}
+
+// Whoever can write there chooses what a restart runs, and which files it shortens.
+void check_is_private(const std::string& folder) {
+  struct stat facts {};
+  if (stat(folder.c_str(), &facts) != 0) return;
+  if (facts.st_uid != geteuid()) fail(ErrorClass::kArg, "{} belongs to another user", folder);
+  if ((facts.st_mode & (S_IWGRP | S_IWOTH)) != 0) {
+    fail(ErrorClass::kArg, "other users can write into {0}\nRun `chmod go-w {0}` first.", folder);
+  }
 }
 
 bool has_manifest(const std::string& folder) {
@@ -121,6 +139,9 @@ std::string Manifest::to_text() const {
     }
     for (const KnownFile& file : luggage.written) {
       text += format("written {} :{}\n", file.size_bytes, to_base64(file.path));
+    }
+    for (const KnownFile& file : luggage.read) {
+      text += format("read {} :{}\n", file.size_bytes, to_base64(file.path));
     }
   }
   return text + sum_line(text);
@@ -161,6 +182,7 @@ Manifest Manifest::from_text(std::string_view text, std::string_view path) {
 }
 
 Manifest CheckpointFolder::read(const std::string& path) {
+  check_is_private(path);
   const std::string file = path + "/manifest";
   if (access(file.c_str(), R_OK) != 0) {
     fail(ErrorClass::kArg, "{} holds no finished checkpoint: cannot read {}: {}", path, file,
@@ -172,7 +194,8 @@ Manifest CheckpointFolder::read(const std::string& path) {
 CheckpointFolder::CheckpointFolder(std::string path, Milliseconds patience_ms)
     : path_(std::move(path)) {
   if (mkdir(path_.c_str(), 0700) != 0 && errno != EEXIST) fail_system("make the folder " + path_);
-  lock_.reset(open((path_ + "/lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
+  check_is_private(path_);
+  lock_.reset(open((path_ + "/lock").c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600));
   // A folder that is read-only can still be restarted, and some file systems have no locks.
   const Milliseconds limit = from_now(patience_ms);
   while (lock_ && flock(lock_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
@@ -223,10 +246,7 @@ void CheckpointFolder::tidy() const {
   try {
     const std::string kept = has_manifest(path_) ? read(path_).images : "";
     for (const std::string& name : names_in(path_)) {
-      if (!is_images_name(name) || name == kept) continue;
-      const std::string folder = format("{}/{}", path_, name);
-      unlink((folder + "/manifest").c_str());
-      remove_images(folder);
+      if (is_images_name(name) && name != kept) remove_images(format("{}/{}", path_, name));
     }
   } catch (const Error&) {
     // Without a sound manifest, nothing is known to be needless.

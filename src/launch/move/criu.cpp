@@ -95,15 +95,18 @@ void Criu::check() const {
 void Criu::dump(pid_t root, const std::string& folder, std::vector<std::string> arguments) const {
   const Descriptor work = make_scratch();
   // The limit is for deleted files that are still open, which go into the image.
-  arguments.insert(arguments.begin(),
-                   {"dump", "--tree", format("{}", root), "--images-dir", folder, "--work-dir",
-                    path_of(work), "--leave-stopped", "--manage-cgroups=ignore", "--cpu-cap=ins",
-                    "--file-locks", "--ghost-limit", "1G"});
+  arguments.insert(
+      arguments.begin(),
+      {"dump", "--tree", format("{}", root), "--images-dir", folder, "--work-dir", path_of(work),
+       "--leave-stopped", "--manage-cgroups=ignore", "--cpu-cap=ins", "--ghost-limit", "1G"});
   if (!try_run(std::move(arguments))) fail(ErrorClass::kOther, "CRIU cannot save it");
 }
 
-void Criu::save(pid_t root, const std::string& folder) const { dump(root, folder, {}); }
+void Criu::save(pid_t root, const std::string& folder) const {
+  dump(root, folder, {"--file-locks"});
+}
 
+// It refuses a rank that holds a file lock, as its copy would wait for the original to let go.
 void Criu::send(pid_t root, const Descriptor& socket) const {
   make_blocking(socket);
   const Descriptor scratch = make_scratch();

@@ -12,9 +12,6 @@ namespace {
 using Action = MoveRequest::Action;
 using Part = step::Unpack::Part;
 
-// For the job that was saved a moment ago to be gone.
-constexpr Milliseconds kLastJobsEndMs = 2000;
-
 bool has_agent(const order::Prepare& world, int agent) {
   return std::count(world.agent_of_host.begin(), world.agent_of_host.end(), agent) > 0;
 }
@@ -167,6 +164,7 @@ void Director::hear(int agent, const news::Moved& moved) {
   all.tally.is_busy |= report.tally.is_busy;
   append(all.job_ids, report.job_ids);
   append(all.luggage, report.luggage);
+  errand_.has_cut_files |= !report.notes.empty();
   for (const std::string& note : report.notes) client_.progress(note);
   if (!report.failure.empty()) cancel(report.failure);
   go_on_if_answered();
@@ -181,7 +179,7 @@ std::map<int, std::vector<int>> Director::by_agent(const order::Prepare& world) 
 }
 
 void Director::check() {
-  const bool migrates = !errand_.is_restart && errand_.request.action == Action::kMigrate;
+  const bool migrates = is_migrating();
   if (!errand_.is_restart) {
     for (auto& [agent, ranks] : by_agent(errand_.before)) ask(agent, step::Check{ranks});
   }
@@ -245,6 +243,11 @@ void Director::after_release() {
     return then(&Director::restore);
   }
   client_.progress(format("saving {} MiB", mebibytes(errand_.total_bytes)));
+  ask_all(errand_.before, step::Flush{});
+  then(&Director::save);
+}
+
+void Director::save() {
   errand_.folder->tidy();
   errand_.manifest.images = errand_.folder->make_images();
   ask_all(errand_.before, step::Save{format("{}/{}", errand_.request.to, errand_.manifest.images)});
@@ -260,6 +263,15 @@ void Director::commit_checkpoint() {
   manifest.stdin_rank = world.map.stdin_rank.value_or(-1);
   manifest.ranks.resize(world.map.size());
   for (Luggage& luggage : errand_.gathered.luggage) manifest.ranks.at(luggage.rank) = luggage;
+  // One rank checks a file that several read, and none one that a restart gives its size back.
+  std::set<std::string> paths;
+  for (const Luggage& luggage : manifest.ranks) {
+    for (const KnownFile& file : luggage.written) paths.insert(file.path);
+  }
+  for (Luggage& luggage : manifest.ranks) {
+    std::erase_if(luggage.read,
+                  [&](const KnownFile& file) { return !paths.insert(file.path).second; });
+  }
   errand_.folder->commit(manifest);
   errand_.request.action == Action::kCheckpointAndEnd ? finish() : resume();
 }
@@ -324,6 +336,10 @@ void Director::after_cancel() { errand_.was_released ? resume() : finish(); }
 
 bool Director::excuses(int agent, const std::string& text) {
   if (dismissed_.contains(agent)) return true;
+  if (is_busy() && errand_.is_restart && errand_.awaits_hosts) {
+    cancel(text);
+    return true;
+  }
   if (!is_busy() || errand_.is_restart || agent == 0 || has_agent(*worlds_.first(), agent) ||
       !(has_agent(errand_.before, agent) || has_agent(errand_.after, agent))) {
     return false;
@@ -364,6 +380,8 @@ void Director::finish() {
   }
   errand_.next = nullptr;
   const bool is_done = errand_.failure.empty();
+  if (errand_.has_cut_files)
+    errand_.failure += "\nTo get a file back as it was, append what was cut from it.";
   std::exchange(client_, {}).outcome(is_done, is_done ? text : errand_.failure);
 }
 

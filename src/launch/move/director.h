@@ -2,7 +2,7 @@
 // agents' reports, and takes all back if one fails.
 //
 //   migration    check, expect | count..., mute, release | send, restore | resume
-//   checkpoint   check         | count..., mute, release | save          | resume
+//   checkpoint   check         | count..., mute, release | flush, save   | resume
 //   restart      expect                                  | verify, rewind, restore | resume
 //
 // Until `mute` a rank can simply go on. From then on it has to be released and resumed, which is
@@ -43,6 +43,10 @@ class Director {
   void abandon();
 
   [[nodiscard]] bool is_busy() const { return static_cast<bool>(client_.outcome); }
+  [[nodiscard]] bool is_migrating() const {
+    return is_busy() && !errand_.is_restart &&
+           errand_.request.action == MoveRequest::Action::kMigrate;
+  }
   [[nodiscard]] Milliseconds deadline() const { return deadline_; }
   void serve();
   void hear(int agent, const news::Moved& moved);
@@ -69,6 +73,7 @@ class Director {
   void release();
   void after_release();
   void restore();
+  void save();
   void commit_checkpoint();
   void verify();
   void rewind();
@@ -101,6 +106,7 @@ class Director {
     Stage stage = Stage::kPreparing;
     bool was_released = false;
     bool awaits_hosts = false;
+    bool has_cut_files = false;
     std::set<int> awaited;
     Next next = nullptr;
     StepReport gathered;  // of the latest step

@@ -23,7 +23,7 @@ constexpr Milliseconds kProgressMs = 500;
 // What a porter gives back, unless it becomes CRIU.
 struct Yield {
   std::vector<KnownFile> images;
-  std::vector<KnownFile> written;
+  FilesInUse files;
   std::vector<std::string> notes;
 };
 
@@ -43,12 +43,17 @@ std::int64_t used_bytes(const Descriptor& scratch) {
 
 Yield prepare_files(step::Unpack::Part part, const Luggage& luggage, const std::string& folder) {
   Yield yield;
-  if (part == step::Unpack::Part::kVerify) verify_images(folder, luggage.images);
+  if (part == step::Unpack::Part::kVerify) {
+    verify_images(folder, luggage.images);
+    for (const KnownFile& file : luggage.read) verify_read(file);
+  }
   for (const KnownFile& file : luggage.written) {
     verify_written(file);
-    if (part != step::Unpack::Part::kRewind) continue;
-    if (std::string note = rewind_written(file); !note.empty())
+    if (part == step::Unpack::Part::kVerify) {
+      verify_unused(file);
+    } else if (std::string note = rewind_written(file); !note.empty()) {
       yield.notes.push_back(std::move(note));
+    }
   }
   return yield;
 }
@@ -122,7 +127,7 @@ void Mover::serve_transfers() {
     limit_silence(lodger.socket, silence_ms_);
     const pid_t root = inner_id_of(resident(entry.first).child);
     lodger.porter.emplace(&*lodger.cell, std::vector{lodger.socket.get()}, [&] {
-      sync_written_files(root);
+      sync_files_of(root);
       criu_.send(root, lodger.socket);
       return control::to_wire(Yield());
     });
@@ -151,6 +156,17 @@ void Mover::serve_transfers() {
   house_.news.emplace_back(news::Moved{serial_, control::to_wire(progress)});
 }
 
+void Mover::begin(const step::Flush& /*flush*/) {
+  for (auto& [rank, lodger] : residents_) {
+    const pid_t root = inner_id_of(resident(rank).child);
+    lodger.porter.emplace(&*lodger.cell, std::vector<int>(), [&] {
+      sync_files_of(root);
+      return control::to_wire(Yield());
+    });
+    lodger.is_awaited = true;
+  }
+}
+
 void Mover::begin(const step::Save& save) {
   for (auto& [rank, lodger] : residents_) {
     const pid_t root = inner_id_of(resident(rank).child);
@@ -160,7 +176,7 @@ void Mover::begin(const step::Save& save) {
       if (mkdir(folder.c_str(), 0700) != 0) {
         fail_system(format("make {}, in a folder that all hosts must share", folder));
       }
-      Yield yield{.written = sync_written_files(root)};
+      Yield yield{.files = sync_files_of(root)};
       criu_.save(root, folder);
       yield.images = seal_images(folder);
       return control::to_wire(yield);
@@ -224,14 +240,15 @@ void Mover::take_result(int rank, Lodger& lodger, int wait_status) {
     lodger.child = lodger.cell->find_lodger().value_or(0);
     if (lodger.child == 0) fail(ErrorClass::kOther, "CRIU has not restored {}", rank_name(rank));
     lodger.is_restored = true;
-    return lodger.cell->reserve_low_ids();
+    return lodger.cell->reserve_low_ids(rank);
   }
   Yield yield = control::from_wire<Yield>(result).value_or(Yield());
   report_.notes.insert(report_.notes.end(), yield.notes.begin(), yield.notes.end());
   for (Luggage& luggage : report_.luggage) {
     if (luggage.rank != rank) continue;
     luggage.images = yield.images;
-    luggage.written = yield.written;
+    luggage.written = yield.files.written;
+    luggage.read = yield.files.read;
   }
 }
 

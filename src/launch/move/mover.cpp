@@ -40,7 +40,7 @@ pid_t Mover::start_rank(const order::Prepare& world, const RankPlan& plan,
   if (residents_.empty()) learn(world);
   Lodger& lodger = residents_[plan.rank];
   try {
-    if (lack_.empty()) lodger.cell.emplace().reserve_low_ids();
+    if (lack_.empty()) lodger.cell.emplace().reserve_low_ids(plan.rank);
   } catch (const Error& error) {
     lodger.cell.reset();
     lack_ = error.what();
@@ -278,6 +278,7 @@ bool Mover::process_ended(pid_t process, int wait_status) {
       if (lodger.child != process) continue;
       lodger.child = 0;
       lodger.cell.reset();
+      if (step_ && std::holds_alternative<step::Resume>(*step_)) lodger.is_awaited = false;
       if (lodgers == &arrivals_ && report_.failure.empty()) {
         report_.failure = format("{} was killed as it arrived", rank_name(entry.first));
       }

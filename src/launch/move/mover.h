@@ -69,6 +69,7 @@ class Mover {
   void begin(const step::Expect& expect);
   void begin(const step::Send& send);
   void begin(const step::Receive& receive);
+  void begin(const step::Flush& flush);
   void begin(const step::Save& save);
   void begin(const step::Unpack& unpack);
   void check_criu();

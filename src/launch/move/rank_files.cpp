@@ -3,12 +3,12 @@
 #include <fcntl.h>
 #include <sodium/core.h>
 #include <sodium/crypto_generichash.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
+#include <csignal>
 #include <cstring>
 
 #include "base/error.h"
@@ -127,22 +127,57 @@ void verify_images(const std::string& folder, const std::vector<KnownFile>& imag
   }
 }
 
-std::vector<KnownFile> sync_written_files(pid_t root) {
-  std::vector<KnownFile> files;
+FilesInUse sync_files_of(pid_t root) {
+  FilesInUse files;
   for (const pid_t process : family_of(root)) {
-    for (const std::string& number : names_in(format("/proc/{}/fd", process))) {
-      const std::string link = format("/proc/{}/fd/{}", process, number);
-      struct stat access {};  // the link's mode says how the file was opened
-      struct stat facts {};
-      if (lstat(link.c_str(), &access) != 0 || (access.st_mode & S_IWUSR) == 0 ||
-          stat(link.c_str(), &facts) != 0 || !S_ISREG(facts.st_mode) || facts.st_nlink == 0) {
-        continue;
+    for (const std::string_view kind : {"fd", "map_files"}) {
+      for (const std::string& name : names_in(format("/proc/{}/{}", process, kind))) {
+        const std::string link = format("/proc/{}/{}/{}", process, kind, name);
+        struct stat access {};  // the link's mode says how the file was opened
+        struct stat facts {};
+        if (lstat(link.c_str(), &access) != 0 || stat(link.c_str(), &facts) != 0 ||
+            !S_ISREG(facts.st_mode) || facts.st_nlink == 0) {
+          continue;
+        }
+        const bool is_written = (access.st_mode & S_IWUSR) != 0;
+        std::vector<KnownFile>& list = is_written ? files.written : files.read;
+        const std::string path = link_target(link);
+        const auto is_it = [&](const KnownFile& file) { return file.path == path; };
+        // Those of /proc have no size.
+        if ((!is_written && facts.st_size == 0) || std::any_of(list.begin(), list.end(), is_it))
+          continue;
+        if (is_written) sync_to_disk(link);
+        list.push_back({path, is_written ? size_of(open_file(link, O_RDONLY)) : facts.st_size});
       }
-      sync_to_disk(link);
-      files.push_back({link_target(link), facts.st_size});
     }
   }
   return files;
+}
+
+void verify_read(const KnownFile& file) {
+  struct stat facts {};
+  if (stat(file.path.c_str(), &facts) != 0) {
+    fail(ErrorClass::kOther, "it was using {}, which cannot be found: {}", file.path,
+         std::strerror(errno));
+  }
+  if (facts.st_size != file.size_bytes) {
+    fail(ErrorClass::kOther, "it was using {}, which has changed: it had {} bytes, and has {} now",
+         file.path, file.size_bytes, facts.st_size);
+  }
+}
+
+// The kernel grants a lease for reading only if nobody has the file open for writing.
+void verify_unused(const KnownFile& file) {
+  signal(SIGIO, SIG_IGN);
+  const Descriptor probe = open_file(file.path, O_RDONLY);
+  const Milliseconds limit = from_now(kLastJobsEndMs);
+  while (fcntl(probe.get(), F_SETLEASE, F_RDLCK) != 0 && errno == EAGAIN) {
+    if (now_ms() >= limit) {
+      fail(ErrorClass::kOther, "another process is writing {}; is the job still running?",
+           file.path);
+    }
+    usleep(10'000);
+  }
 }
 
 void verify_written(const KnownFile& file) {
@@ -160,7 +195,11 @@ void verify_written(const KnownFile& file) {
 std::string rewind_written(const KnownFile& file) {
   const Descriptor grown = open_file(file.path, O_RDWR);
   // Other ranks may have the same file. Without locks, the first to cut it has still saved all.
-  flock(grown.get(), LOCK_EX);
+  // The lock is on a byte that no reader of the file would ask for.
+  const struct flock turn {
+    .l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = INT64_MAX - 1, .l_len = 1
+  };
+  if (size_of(grown) > file.size_bytes) fcntl(grown.get(), F_OFD_SETLKW, &turn);
   const std::int64_t gained_bytes = size_of(grown) - file.size_bytes;
   if (gained_bytes <= 0) return "";
   std::string name;

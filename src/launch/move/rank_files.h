@@ -27,11 +27,18 @@ std::string checksum_of(std::string_view bytes);
 std::vector<KnownFile> seal_images(const std::string& folder);
 void verify_images(const std::string& folder, const std::vector<KnownFile>& images);
 
-// The regular files that `root` and its descendants have open for writing. What they have written
-// is on the disk afterwards, and so visible from other hosts.
-std::vector<KnownFile> sync_written_files(pid_t root);
+struct FilesInUse {
+  std::vector<KnownFile> written;
+  std::vector<KnownFile> read;  // or mapped; a restore needs each to have the same size
+};
+// The regular files of `root` and its descendants. What they have written is on the disk
+// afterwards, and so visible from other hosts.
+FilesInUse sync_files_of(pid_t root);
+void verify_read(const KnownFile& file);
 // That it is there, and no shorter than it was.
 void verify_written(const KnownFile& file);
+// That no process of this host has it open for writing. Only for a porter, as it ignores SIGIO.
+void verify_unused(const KnownFile& file);
 // Gives it the size that it had. What it has gained goes into a new file beside it; the result says
 // where, and is empty if there was nothing.
 std::string rewind_written(const KnownFile& file);

@@ -61,6 +61,8 @@ bool MoveRequests::take(const Signal& signal) {
 void MoveRequests::serve() {
   if (!director_.is_busy()) asker_.reset();
   if (asker_ && !asker_->is_waiting()) director_.cancel("the command was interrupted");
+  if (signal_ && is_ending_signal(signal_->number) && director_.is_migrating())
+    director_.cancel(format("mpirun got {}", signal_name(signal_->number)));
   director_.serve();
   if (!signal_ || director_.is_busy()) return;
 

@@ -15,6 +15,9 @@
 
 namespace weft::launch {
 
+// For the job that was saved a moment ago to be gone.
+inline constexpr Milliseconds kLastJobsEndMs = 2000;
+
 struct KnownFile {
   std::string path;
   std::int64_t size_bytes = 0;
@@ -32,6 +35,7 @@ struct Luggage {
   // Only in a checkpoint.
   std::vector<KnownFile> images;   // within the rank's folder
   std::vector<KnownFile> written;  // the files that it has open for writing
+  std::vector<KnownFile> read;     // the others that it has open or mapped
 };
 
 namespace step {
@@ -61,6 +65,9 @@ struct Send {
 
 struct Receive {};
 
+// Puts what all ranks here have written on the disk, so that every host sees the same sizes.
+struct Flush {};
+
 // All ranks here, each into a folder of its own within this one.
 struct Save {
   std::string folder;
@@ -86,7 +93,7 @@ struct Resume {
 }  // namespace step
 
 using Step = std::variant<step::Check, step::Expect, step::Halt, step::Send, step::Receive,
-                          step::Save, step::Unpack, step::Cancel, step::Resume>;
+                          step::Flush, step::Save, step::Unpack, step::Cancel, step::Resume>;
 
 // One agent's answer to a step.
 struct StepReport {

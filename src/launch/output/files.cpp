@@ -11,11 +11,12 @@
 
 namespace weft::launch {
 
-OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
+OutputFile::OutputFile(std::string path, bool appends) : path_(std::move(path)) {
   for (std::size_t slash = 0; (slash = path_.find('/', slash + 1)) != std::string::npos;) {
     mkdir(path_.substr(0, slash).c_str(), 0777);  // if it matters that this fails, so does `open`
   }
-  file_.reset(open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  file_.reset(
+      open(path_.c_str(), O_WRONLY | O_CREAT | (appends ? O_APPEND : O_TRUNC) | O_CLOEXEC, 0666));
   if (!file_) {
     throw Failure(kStatusFailure,
                   format("cannot write output to {}: {}", path_, std::strerror(errno)));

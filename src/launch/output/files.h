@@ -13,7 +13,7 @@ namespace weft::launch {
 class OutputFile {
  public:
   // Makes the file, and the folders above it. Throws a Failure if it cannot.
-  explicit OutputFile(std::string path);
+  OutputFile(std::string path, bool appends);
 
   int add_source(int rank, std::string tag);
   // Empty bytes end the source. False, with errno set, the first time that writing fails.

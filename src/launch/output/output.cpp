@@ -68,7 +68,8 @@ int Output::add_world(const order::Prepare& world) {
       const std::string path =
           fill_in(is_error ? map.output.error_file : map.output.out_file, world, rank);
       if (!path.empty()) {
-        source.file = &files_.try_emplace(path, path).first->second;
+        // A restarted job goes on in its files.
+        source.file = &files_.try_emplace(path, path, world.resumed_turn.has_value()).first->second;
         source.number_in_file = source.file->add_source(speaker, tag);
       }
       if (path.empty() || map.output.copies_files) {

@@ -57,6 +57,8 @@ int execute(const ChildSetup& setup) {
       dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO) < 0) {
     return errno;
   }
+  // Nor can it save what mpirun has inherited.
+  if (setup.cell != nullptr) keep_only({});
   if (*setup.directory != '\0' && chdir(setup.directory) != 0) return errno;
   setrlimit(RLIMIT_NOFILE, &setup.inheritance->descriptor_limit);
   sigprocmask(SIG_SETMASK, &setup.inheritance->signal_mask, nullptr);

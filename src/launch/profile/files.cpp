@@ -12,6 +12,7 @@
 #include "base/clock.h"
 #include "base/format.h"
 #include "launch/failure.h"
+#include "machine/system_files.h"
 
 namespace weft::launch {
 namespace {
@@ -21,6 +22,11 @@ constexpr std::array<std::string_view, 3> kEndings{".html", ".json", ".trace.jso
 bool is_folder(const std::string& path) {
   struct stat facts {};
   return stat(path.c_str(), &facts) == 0 && S_ISDIR(facts.st_mode);
+}
+
+bool is_other_than_profile(const std::string& path) {
+  const std::string text = machine::read_file(path);
+  return !text.empty() && text.find(R"("format":"weft-)") == std::string::npos;
 }
 
 Descriptor create_new(const std::string& path) {
@@ -52,7 +58,7 @@ ProfileFiles::ProfileFiles(std::string_view wanted, std::string_view program) : 
     stem_.resize(stem_.size() - kEndings[kind].size());
     break;
   }
-  for (const Kind kind : {kPage, kJson, kTrace}) check_place(kind);
+  for (const Kind kind : {kPage, kJson, kTrace}) check_place(kind, wanted);
 }
 
 ProfileFiles::~ProfileFiles() {
@@ -61,7 +67,7 @@ ProfileFiles::~ProfileFiles() {
   }
 }
 
-void ProfileFiles::check_place(Kind kind) const {
+void ProfileFiles::check_place(Kind kind, std::string_view wanted) const {
   unlink(make_draft(kind).path.c_str());
   if (!may_replace_) return;
   const std::string path = stem_ + std::string(kEndings[kind]);
@@ -69,6 +75,11 @@ void ProfileFiles::check_place(Kind kind) const {
   if (is_folder(path)) {
     errno = EISDIR;
     fail_on(kind);
+  }
+  if (path != wanted && is_other_than_profile(path)) {
+    throw Failure(kStatusFailure, format("the profile would replace {}, which is no profile\n"
+                                         "Give --profile-output another name.",
+                                         path));
   }
 }
 

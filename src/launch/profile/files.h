@@ -33,7 +33,7 @@ class ProfileFiles {
     Descriptor file;
   };
 
-  void check_place(Kind kind) const;
+  void check_place(Kind kind, std::string_view wanted) const;
   [[nodiscard]] Draft make_draft(Kind kind) const;
   [[noreturn]] void fail_on(Kind kind) const;
 

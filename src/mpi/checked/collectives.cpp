@@ -89,7 +89,9 @@ coll::Task review_in_task(coll::Collective& collective, CommObject& comm, check:
 void finish(check::Watch& watch) { watch.finish(this_call()); }
 
 int agree_on_call(MPI_Comm comm) {
-  return guarded(this_call().name, comm, [](CommObject& object) { review(object, {}); });
+  return guarded(this_call().name, comm, [](CommObject& object) {
+    p2p::despite_faults([&] { review(object, {}); });  // the call itself meets them too
+  });
 }
 
 int agree_in_request(MPI_Comm comm, MPI_Request& request) {

@@ -11,6 +11,7 @@
 #include "mpi/objects/request_object.h"
 #include "mpi/rma/win_object.h"
 #include "runtime/runtime.h"
+#include "transport/directory.h"
 #include "world/connections.h"
 
 namespace weft::mpi::checked {
@@ -89,7 +90,8 @@ int watch_request(MPI_File file, MPI_Request& request) {
 void finalize(CommObject& world) {
   using Closed = check::Messages::Closed;
   checker().watches.check_none_left(this_call(), nullptr);
-  if (process().identity().survives_failures) return;  // a failure may rightly leave messages over
+  // A failure or a revocation may rightly leave messages over.
+  if (process().identity().survives_failures || process().directory().troubles().any()) return;
   checker().messages.close(this_call(), Closed::kToBlocking);
   review(world, {});
   if (!check::can_agree_on(checker().reporter, world)) coll::barrier(world);
@@ -99,6 +101,7 @@ void finalize(CommObject& world) {
     return;
   finish_freed_requests([](const RequestObject& request) { return !request.comm->session; });
   world.buffer.flush();
+  if (library.open_sessions > 0) return;  // the last of those does the rest
   process_buffer().flush();
   flush();
 }

@@ -73,6 +73,9 @@ class ExchangeRequest final : public Operation {
     exchange_.finish(this_call());
     checked::report(exchange_, has_no_source_, &status);
   }
+  [[nodiscard]] const p2p::Transfer* wildcard_receive() const override {
+    return exchange_.receive();
+  }
   void cancel() override { exchange_.cancel(); }
   void check_free_while_active() override { exchange_.abandon(); }
 
@@ -90,6 +93,7 @@ struct Persistent {
 void carry_out(CommObject& comm, Transfers transfers, MPI_Status* status) {
   const Held<CommObject> held(&comm);  // another thread may free it while this one waits
   const bool has_no_source = transfers.has_no_source;
+  if (!transfers.in && !transfers.out) p2p::check_not_revoked(comm);
   check::Exchange exchange(checker(), this_call(), scope_of(comm), comm, std::move(transfers),
                            true);
   start(exchange, comm);

@@ -17,7 +17,7 @@ coll::ReduceScatter describe_reduce_scatter(const CommObject& comm, Holdings& ho
       holdings.buffer(in_place ? recvbuf : sendbuf, total, type,
                       {in_place ? "recvbuf" : "sendbuf", "the total count", "datatype"});
   if (!in_place) check_apart(in, out);
-  return {{in, out, holdings.reducer(op, type)}, {}};
+  return {{in, in_place ? coll::prefix(in, out.size_bytes) : out, holdings.reducer(op, type)}, {}};
 }
 
 template <typename... Tail>

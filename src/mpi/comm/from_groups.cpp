@@ -83,12 +83,21 @@ extern "C" int PMPI_Intercomm_create_from_groups(MPI_Group local_group, int loca
     check_own_group(origin, "local_group");
     checked_leader(origin, local_leader, "local_leader");
 
-    group::Comm local = world::create_among(process(), origin.members, tag);
-    group::Comm joined = join_groups(local, local_leader, handler, [&] {
+    const auto make_bridge = [&] {
       const GroupObject& remote = checked_group(remote_group, "remote_group");
       const int leader = checked_leader(remote, remote_leader, "remote_leader");
       return world::bridge_to(process(), remote.members->peer(leader), tag);
-    });
+    };
+    group::Comm local = [&] {
+      try {
+        return world::create_among(process(), origin.members, tag);
+      } catch (const Error& error) {
+        const bool leads = origin.members->peer(local_leader) == process().identity().rank;
+        if (leads && p2p::is_fault(error)) world::call_off_meeting(make_bridge());
+        throw;
+      }
+    }();
+    group::Comm joined = join_groups(local, local_leader, handler, make_bridge);
     out = handle_of_orphan(std::move(joined), origin, handler, hints);
   };
   return guarded_by("MPI_Intercomm_create_from_groups", errhandler, HandlerKind::kComm,

@@ -1,13 +1,14 @@
 // Starting and ending the world model.
 #include <pthread.h>
 
-#include "coll/last_barrier.h"
 #include "mpi/call.h"
 #include "mpi/checked/checked.h"
 #include "mpi/objects/request_object.h"
 #include "runtime/failure.h"
 #include "runtime/python.h"
+#include "runtime/runtime.h"
 #include "world/connections.h"
+#include "world/recovery/agreement.h"
 
 namespace weft::mpi {
 namespace {
@@ -22,6 +23,16 @@ constinit pthread_t main_thread{};
   abort_job(1,
             " was spawned, but ends without MPI_Init, for which its parent waits\nSessions alone "
             "do not connect to a parent.");
+}
+
+// If the job survives failures, so does the parent's call of MPI_Comm_spawn.
+group::Comm meet_parent(world::Process& process, const std::string& port) {
+  try {
+    return world::meet_parent(process, *library.world, port);
+  } catch (const Error& error) {
+    if (process.watch() == nullptr) throw;
+    runtime::abort_rank(1, format(" was spawned, but cannot meet its parents: {}", error.what()));
+  }
 }
 
 int init_body(const char* call, int required, int* provided) {
@@ -42,8 +53,7 @@ int init_body(const char* call, int required, int* provided) {
     library.world = new CommObject(MPI_COMM_WORLD, "MPI_COMM_WORLD", process.make_world());
     library.self = new CommObject(MPI_COMM_SELF, "MPI_COMM_SELF", process.make_self());
     if (const std::string& port = process.identity().parent_port; !port.empty()) {
-      library.parent =
-          &make_child(*library.world, world::meet_parent(process, *library.world, port));
+      library.parent = &make_child(*library.world, meet_parent(process, port));
       library.parent->name = "MPI_COMM_PARENT";
     }
     const bool refused = required == MPI_THREAD_MULTIPLE && !library.threaded;
@@ -74,7 +84,7 @@ extern "C" int PMPI_Finalize() {
     if (checked::is_on()) checked::finalize(world);
     // A rank gets here only after its receives, and polls meanwhile. So once all have, every send
     // that was freed or buffered and has a receive is complete.
-    coll::last_barrier(world);
+    world::await_survivors(process(), world);
     // The ranks of other jobs were not in that barrier.
     if (world::has_met_foreigners(process())) process_buffer().flush();
     finish_freed_requests([](const RequestObject& request) {
@@ -116,8 +126,11 @@ extern "C" int PMPI_Is_thread_main(int* flag) {
 }
 
 #pragma weak MPI_Abort = PMPI_Abort
-extern "C" int PMPI_Abort(MPI_Comm /*comm*/, int errorcode) {
-  runtime::abort_on_request(errorcode, format("called MPI_Abort with code {}", errorcode));
+extern "C" int PMPI_Abort(MPI_Comm comm, int errorcode) {
+  const std::string deed = format("called MPI_Abort with code {}", errorcode);
+  if (comm == MPI_COMM_SELF && library.job != nullptr && process().watch() != nullptr)
+    runtime::abort_rank(errorcode, " " + deed);
+  runtime::abort_on_request(errorcode, deed);
 }
 
 }  // namespace weft::mpi

@@ -40,7 +40,7 @@ struct TypeFacts {
   std::int64_t extent = 0;
   std::int64_t true_begin = 0;
   std::int64_t true_end = 0;
-  MPI_Datatype basic = MPI_BYTE;  // or the one type without holes that all its elements have
+  MPI_Datatype basic = MPI_PACKED;  // or the one type without holes that all its elements have
   std::int64_t basic_bytes = 1;
 };
 

@@ -3,6 +3,13 @@
 #include <utility>
 
 namespace weft::mpi {
+namespace {
+
+group::ContextId context_of(const RequestObject& request) {
+  return request.comm ? request.comm->context() : control::kNoContext;
+}
+
+}  // namespace
 
 void AwaitedRequests::list(std::vector<progress::Reason>& reasons) const {
   for (const MPI_Request handle : handles_) {
@@ -12,8 +19,7 @@ void AwaitedRequests::list(std::vector<progress::Reason>& reasons) const {
     if (operation == nullptr) {
       reasons.push_back(p2p::reason_of(*request->comm, request->transfer));
     } else {
-      operation->list_reasons({operation->what(), request->comm ? request->comm->context() : 0},
-                              reasons);
+      operation->list_reasons({operation->what(), context_of(*request)}, reasons);
     }
   }
 }
@@ -29,10 +35,9 @@ void wait_for_operation(const RequestObject& request) {
   Operation& operation = *request.operation;
   const MPI_Request handle = request.handle();
   const AwaitedRequests awaited({&handle, 1});
-  engine().wait(
-      comm != nullptr ? comm->lane() : engine().lane(0),
-      {.what = "a request", .context = comm != nullptr ? comm->context() : 0, .parts = &awaited},
-      [&] { return operation.done() || is_stalled(request); });
+  engine().wait(comm != nullptr ? comm->lane() : engine().lane(0),
+                {.what = "a request", .context = context_of(request), .parts = &awaited},
+                [&] { return operation.done() || is_stalled(request); });
 }
 
 int Completion::finish_generally(MPI_Request& handle, MPI_Status* status) {

@@ -84,12 +84,13 @@ class StatusList {
 [[gnu::cold, gnu::noinline]] void finish_observed(Completion& completion,
                                                   std::span<MPI_Request> handles,
                                                   MPI_Status* statuses) {
-  StatusList list(completion, statuses);
+  int index = 0;
   for (MPI_Request& handle : handles) {
-    const int index = list.count();
-    list.finish(handle);
-    if (ObservedCall* call = ObservedCall::innermost())
-      call->has_completed(index, abi::is_ignored(statuses) ? statuses : statuses + index);
+    MPI_Status own;  // it tells where a wildcard's message came from
+    MPI_Status* status = abi::is_ignored(statuses) ? &own : statuses + index;
+    status->MPI_ERROR = completion.finish(handle, status);
+    if (ObservedCall* call = ObservedCall::innermost()) call->has_completed(index, status);
+    ++index;
   }
 }
 
@@ -99,7 +100,9 @@ int test_one_body(const char* call, Manner manner, MPI_Request* request, int* fl
     MPI_Request& handle = result(request, "request");
     int& done = result(flag, "flag");
     done = find_done(manner, {&handle, 1}) ? 1 : 0;
-    if (done != 0) completion.finish(handle, status);
+    if (done == 0) return;
+    completion.finish(handle, status);
+    if (completion.has_left_pending()) done = 0;
   });
 }
 
@@ -115,6 +118,7 @@ int any_body(const char* call, Manner manner, int count, const MPI_Request* arra
     *index = *found;
     MPI_Request none = MPI_REQUEST_NULL;
     completion.finish(*found == MPI_UNDEFINED ? none : handles[*found], status);
+    if (completion.has_left_pending()) *flag = 0;
   });
 }
 
@@ -155,6 +159,7 @@ int test_all_body(const char* call, Manner manner, int count, const MPI_Request*
     *flag = 1;
     StatusList list(completion, statuses);
     for (MPI_Request& handle : handles) list.finish(handle);
+    if (completion.has_left_pending()) *flag = 0;
   });
 }
 

@@ -196,7 +196,7 @@ extern "C" int PMPI_Parrived(MPI_Request request, int partition, int* flag) {
                                                  result(flag, "flag") = 1;
                                                  if (!active || receive.has_arrived(partition))
                                                    return;
-                                                 engine().poll_politely();
+                                                 engine().poll_politely(true);
                                                  *flag = receive.has_arrived(partition) ? 1 : 0;
                                                });
 }

@@ -19,25 +19,27 @@ void put_port_name(const std::string& name, char* port_name) {
   port_name[name.size()] = '\0';
 }
 
-world::Bridge as_server(std::string_view port, const Hints& /*hints*/) {
-  return world::accept_on(process(), port);
+world::Bridge as_server(const CommObject& local, std::string_view port, const Hints& /*hints*/) {
+  return world::accept_on(process(), local, port);
 }
 
-world::Bridge as_client(std::string_view port, const Hints& hints) {
+world::Bridge as_client(const CommObject& local, std::string_view port, const Hints& hints) {
   const Setting timeout{"the info key \"timeout\"", Setting::Kind::kSeconds};
   const std::string* given = hints.find("timeout");
   return world::connect_to(
-      process(), port, given != nullptr ? timeout.parse(*given) : settings().connect_timeout_ms);
+      process(), local, port,
+      given != nullptr ? timeout.parse(*given) : settings().connect_timeout_ms);
 }
 
-int meet_body(const char* call, world::Bridge (*meet)(std::string_view, const Hints&),
+int meet_body(const char* call,
+              world::Bridge (*meet)(const CommObject&, std::string_view, const Hints&),
               const char* port_name, MPI_Info info, int root, MPI_Comm comm, MPI_Comm* newcomm) {
   return guarded(call, comm, [&](CommObject& local) {
     MPI_Comm& out = comm_result(newcomm);
-    out =
-        handle_of_child(local, join_at_root(local, root, [&] {
-                          return meet(checked_string(port_name, "port_name"), checked_hints(info));
-                        }));
+    out = handle_of_child(local, join_at_root(local, root, [&] {
+                            return meet(local, checked_string(port_name, "port_name"),
+                                        checked_hints(info));
+                          }));
   });
 }
 

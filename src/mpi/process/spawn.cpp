@@ -55,7 +55,7 @@ int spawn_body(const char* call, int root, MPI_Comm comm, MPI_Comm* intercomm, i
       if (ranks == 0 || ranks > INT_MAX)
         fail(ErrorClass::kArg, "maxprocs asks for {} processes", ranks);
       set_errcodes(static_cast<int>(ranks), MPI_ERR_SPAWN);
-      return world::spawn(process(), std::move(request));
+      return world::spawn(process(), parents, std::move(request));
     };
     group::Comm joined = join_at_root(parents, root, start);
     set_errcodes(joined.peer_count(), MPI_SUCCESS);

@@ -18,8 +18,6 @@ constexpr const char* kThreadLevelKey = "thread_level";
 constexpr std::string_view kSerialized = "MPI_THREAD_SERIALIZED";
 constexpr std::string_view kMultiple = "MPI_THREAD_MULTIPLE";
 
-constinit std::atomic<int> open_sessions{0};
-
 bool world_model_is_active() { return library.initialized && !library.finalized; }
 
 // Returns the level that the session gets. Locking cannot be switched off again, so a session that
@@ -63,7 +61,7 @@ extern "C" int PMPI_Session_init(MPI_Info info, MPI_Errhandler errhandler, MPI_S
     Hints used;
     used.set(kThreadLevelKey, begin_session(given.find(kThreadLevelKey)));
     used.set(kMemoryKindsKey, provided_memory_kinds(kinds != nullptr ? *kinds : ""));
-    ++open_sessions;
+    ++library.open_sessions;
 
     auto& object = create<SessionObject>();
     object.errhandler = handler;
@@ -80,7 +78,7 @@ extern "C" int PMPI_Session_finalize(MPI_Session* session) {
     flush_buffers(object);
     finish_freed_requests(
         [&](const RequestObject& request) { return request.comm->session.get() == &object; });
-    if (--open_sessions == 0 && !world_model_is_active()) {
+    if (--library.open_sessions == 0 && !world_model_is_active()) {
       process_buffer().flush();
       if (checked::is_on()) checked::flush();
     }

@@ -6,7 +6,9 @@ namespace weft::mpi {
 // It is there for a profiler to replace. Weft's own pauses at level 0, and goes on at level 1.
 #pragma weak MPI_Pcontrol = PMPI_Pcontrol
 extern "C" int PMPI_Pcontrol(int level, ...) {
-  if (profiler() != nullptr && (level == 0 || level == 1)) profiler()->log().set_paused(level == 0);
+  const bool is_in_use = library.world != nullptr || library.open_sessions > 0;
+  if (profiler() != nullptr && is_in_use && (level == 0 || level == 1))
+    profiler()->log().set_paused(level == 0);
   return MPI_SUCCESS;
 }
 

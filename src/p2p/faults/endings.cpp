@@ -10,7 +10,7 @@ namespace weft::p2p {
 namespace {
 
 // What a peer sent before it failed is received if it has arrived. This bounds the wait for a lull.
-constexpr int kMostDrainingPolls = 64;
+constexpr int kMostDrainingPolls = 1024;
 
 // For a loop that takes them out of the list.
 std::vector<Transfer*> all_in(const List<Transfer>& list) {
@@ -117,10 +117,14 @@ void Endpoint::check_probe(Envelope wanted) {
   if (bar) throw std::move(*bar);
 }
 
-void Endpoint::heed_alert(bool moved) {
-  if (++draining_polls_ == 1 || (moved && draining_polls_ < kMostDrainingPolls)) return;
-  draining_polls_ = 0;
+void Endpoint::heed_alert() {
   is_alerted_.exchange(false, std::memory_order_seq_cst);
+  // All at once: a program that receives meanwhile would have each poll take only one message.
+  for (int polls = 0; polls < kMostDrainingPolls; ++polls) {
+    bool moved = port_.poll(*this);
+    moved |= remote_port_ != nullptr && remote_port_->poll(*this);
+    if (!moved) break;
+  }
   // The inline paths look at neither failures nor revocations, and are not taken with locks on. If
   // they were off, this is the only thread in the library.
   engine().enable_threads();

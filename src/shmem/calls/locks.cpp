@@ -42,7 +42,7 @@ class QueueLock {
       if (compare_swap<std::uint32_t>(call_, last_, 0, me_, home_) == 0) return true;
       leave_place();
     }
-    self_.engine().poll_politely();
+    self_.engine().poll_politely(true);
     return false;
   }
 

@@ -66,7 +66,7 @@ class Condition {
       self_.follow_remote();
       return true;
     }
-    self_.engine().poll_politely();
+    self_.engine().poll_politely(true);
     return false;
   }
 

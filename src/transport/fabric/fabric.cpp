@@ -106,7 +106,7 @@ Fabric::Fabric(bootstrap::Bootstrap& launcher, const Directory& directory, const
   }
   if (settings.migratable != 0) device_files_ = open_rdma_files();
   for (const int file : others) std::erase(device_files_, file);
-  keeper_ = start_thread("weft-fabric", "looks after the fabric", [this] { keep(); });
+  keeper_ = start_thread("weft/fabric", "looks after the fabric", [this] { keep(); });
 }
 
 Fabric::~Fabric() {
@@ -182,8 +182,8 @@ Peer* Fabric::reach(PeerId id) {
 std::optional<std::string> Fabric::card_of(PeerId id) const {
   try {
     return launcher_.card_of(id);
-  } catch (const Error&) {
-    if (!directory_.survives_failures()) throw;
+  } catch (const Error& error) {
+    if (error.error_class() != ErrorClass::kProcFailed) throw;
     return std::nullopt;
   }
 }

@@ -21,7 +21,7 @@ const control::net::Card* Cards::find_for(Stream& stream) {
   if (const auto known = cards_.find(peer); known != cards_.end()) return &known->second;
   if (failure_) throw Error(*failure_);
   if (!clerk_.joinable()) {
-    clerk_ = start_thread("weft-cards", "looks up ranks' addresses", [this] { fetch_all(); });
+    clerk_ = start_thread("weft/cards", "looks up ranks' addresses", [this] { fetch_all(); });
   }
   waiting_.push_back(&stream);
   changed_.notify_one();
@@ -44,7 +44,7 @@ void Cards::fetch_all() {
         cards_.emplace(peer, std::move(card));
       } catch (...) {
         if (!guard.owns_lock()) guard.lock();
-        if (directory_.survives_failures()) {
+        if (current_error().error_class() == ErrorClass::kProcFailed) {
           stream.abandon();  // the launcher has no card because the rank has failed
           continue;
         }

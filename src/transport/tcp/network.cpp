@@ -56,7 +56,7 @@ Network::Network(bootstrap::Bootstrap& launcher, Directory& directory, const Set
   if (directory.job_needs_network()) {
     launcher.publish_card(PublishedCard{contact().card, std::move(fabric_card)}.to_text());
   }
-  switchboard_ = start_thread("weft-tcp", "makes connections", [this] { run(); });
+  switchboard_ = start_thread("weft/tcp", "makes connections", [this] { run(); });
 }
 
 Network::~Network() { stop_switchboard(); }

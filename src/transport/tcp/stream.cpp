@@ -7,8 +7,11 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <cstdlib>
 #include <cstring>
 #include <utility>
+
+#include "base/log.h"
 
 namespace weft::transport::tcp {
 namespace {
@@ -17,7 +20,14 @@ namespace {
 // long messages are lent, and do not count.
 constexpr std::int64_t kWindowBytes = 2 << 20;
 
-bool would_block() { return errno == EAGAIN || errno == EINTR; }
+// Where a copy would have crashed, the kernel gives an error, and a new connection would not help.
+bool would_block() {
+  if (errno == EFAULT) {
+    report("the buffer of a message over TCP is not all memory of this process; is a count wrong?");
+    std::abort();
+  }
+  return errno == EAGAIN || errno == EINTR;
+}
 
 }  // namespace
 

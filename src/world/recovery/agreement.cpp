@@ -1,6 +1,7 @@
 #include "world/recovery/agreement.h"
 
 #include "coll/coll.h"
+#include "coll/last_barrier.h"
 #include "p2p/faults/standing.h"
 #include "world/comms.h"
 #include "world/contexts.h"
@@ -129,7 +130,7 @@ group::Comm Agreement::survivors() const {
 void await_survivors(Process& process, group::Comm& world) {
   if (process.watch() == nullptr) {
     try {
-      return coll::barrier(world);
+      return coll::last_barrier(world);
     } catch (const Error& error) {
       // The rank that revoked it has not entered, so every other gets here too.
       if (!p2p::is_fault(error)) throw;

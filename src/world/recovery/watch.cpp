@@ -24,7 +24,7 @@ constexpr std::int64_t kCollectivesGraceMs = 100;
 }  // namespace
 
 Watch::Watch(Process& process) : process_(process) {
-  start_thread("weft-failures", "hears of failed ranks", [this] { run(); }).detach();
+  start_thread("weft/failures", "hears of failed ranks", [this] { run(); }).detach();
 }
 
 control::Channel Watch::call_agent(const control::Message& message) {

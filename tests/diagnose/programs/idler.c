@@ -1,6 +1,7 @@
 // Correct programs in which ranks wait until the file "go" exists. Usage: idler WAY
 #include <pthread.h>
 #include <semaphore.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -30,6 +31,38 @@ static void poll_until_go(void) {
     if (polls % 256 == 0) usleep(1000);
   }
 }
+
+static void poll_slowly_until_go(void) {
+  for (int found = 0; !may_go(); usleep(20000)) {
+    MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+  }
+}
+
+// A first stall, which ends once the file "go" exists, and a second one until it is gone again.
+static void stall_twice(void) {
+  sleep_until_go();
+  release_from(1);
+  while (may_go()) usleep(5000);
+}
+
+#ifdef __x86_64__
+static jmp_buf after_fibre;
+
+static void fibre(void) {
+  receive(0);
+  _longjmp(after_fibre, 1);
+}
+
+// Where a return address would be, its stack holds rubbish.
+static void receive_on_fibre(void) {
+  static _Alignas(16) char stack[1 << 20];
+  memset(stack, 0xa5, sizeof stack);
+  if (_setjmp(after_fibre) != 0) return;
+  __asm__ volatile("mov %0, %%rsp; jmp *%1" : : "r"(stack + sizeof stack - 24), "r"(fibre));
+}
+#else
+static void receive_on_fibre(void) { receive(0); }
+#endif
 
 static void on_signal(int signal) {
   (void)signal;
@@ -70,7 +103,10 @@ int main(int argc, char** argv) {
   MPI_Init_thread(&argc, &argv, has_thread ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &provided);
   MPI_Comm_rank(MPI_COMM_WORLD, &me);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-  if (me != 0 || strcmp(way, "deadlock") == 0) {
+  if (me != 0 && strcmp(way, "fibre") == 0) {
+    receive_on_fibre();
+  } else if (me != 0 || strcmp(way, "deadlock") == 0) {
+    if (strcmp(way, "twice") == 0) receive(0);
     receive(0);
   } else if (has_thread) {
     pthread_t thread;
@@ -78,7 +114,9 @@ int main(int argc, char** argv) {
     receive(0);
     pthread_join(thread, NULL);
   } else {
-    if (strcmp(way, "sleep") == 0) sleep_until_go();
+    if (strcmp(way, "sleep") == 0 || strcmp(way, "fibre") == 0) sleep_until_go();
+    if (strcmp(way, "twice") == 0) stall_twice();
+    if (strcmp(way, "slow") == 0) poll_slowly_until_go();
     if (strcmp(way, "poll") == 0) poll_until_go();
     if (strcmp(way, "serve") == 0 || strcmp(way, "call") == 0) meet(way[0] == 's');
     release_from(1);

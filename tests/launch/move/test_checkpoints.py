@@ -51,6 +51,7 @@ def test_files_that_grew_after_the_checkpoint_are_rewound_and_their_ends_kept(sh
     again = restart(shell, "-H a:1,b:2")
     assert grown.endswith((shell.folder / "rounds-1.after-checkpoint").read_text())
     assert "records.after-checkpoint" in job.err.read_text()
+    assert "another job" not in again.must("status").stdout
     again.finish(prints_each_round_once=False, has_all_input=False)
 
 
@@ -101,6 +102,44 @@ def test_a_kill_half_way_leaves_the_last_good_checkpoint_or_none(shell, is_first
     again.must("checkpoint", "saved")
     assert contents(shell) == ["images", "lock", "manifest"]
     again.finish(prints_each_round_once=False, has_all_input=False)
+
+
+def test_a_restart_beside_the_running_job_or_with_another_program_touches_no_file(shell):
+    shell.output("cp /usr/bin/timeout own")
+    job = Travellers(shell, wrapper="./own --foreground 100")
+    job.must("checkpoint", "saved")
+    job.goes_on()
+    assert "is the job still running?" in shell.run("cp -a saved copy; weft restart copy").stderr
+    job.finish()
+    assert "/own, which has changed" in shell.run("echo >>own; weft restart saved").stderr
+    assert not list(shell.folder.glob("*.after-checkpoint"))
+
+
+def test_a_folder_must_be_private_and_its_links_are_not_followed(shell):
+    shell.output("mkdir -p saved mine/0; touch mine/0/kept; chmod g+w saved")
+    (shell.folder / f"saved/images-{0:016}").symlink_to("../mine")
+    job = Travellers(shell)
+    job.refuses("checkpoint", "saved", "chmod go-w")
+    shell.output("chmod go-w saved")
+    job.must("checkpoint", "saved")
+    assert (shell.folder / "mine/0/kept").exists()
+    job.finish()
+
+
+def test_a_restart_ends_if_it_cannot_log_in_and_keeps_earlier_output(shell):
+    job = Job(
+        shell,
+        "mpirun --migratable -n 2 sh -c 'echo $$; $actor init ready system=./wait finalize' 9>lock",
+    )
+    job.goes_on(0)
+    wait_until(lambda: job.out.read_text().count("ready") == 2)
+    assert {"300", "301"} <= set(job.out.read_text().split())
+    job.must("checkpoint", "saved --end")
+    assert job.status() == SAVED
+    (shell.folder / "log").write_text("earlier\n")
+    result = shell.run("WEFT_SSH=false weft restart saved -H far:2 -outfile-pattern log")
+    assert result.returncode == 1 and "cannot restart" in result.stderr and "far" in result.stderr
+    assert (shell.folder / "log").read_text() == "earlier\n"
 
 
 def test_a_checkpoint_that_fails_leaves_the_job_running(shell):

@@ -118,6 +118,15 @@ static void requests_that_end_oddly(void) {
   MPI_Request_free(&request);
 }
 
+static void a_padded_type_in_place(void) {
+  struct {
+    double value;
+    int index;
+  } pairs[3] = {{rank, rank}, {rank, rank}, {rank, rank}};
+  MPI_Reduce_scatter_block(MPI_IN_PLACE, pairs, 1, MPI_DOUBLE_INT, MPI_MAXLOC, MPI_COMM_WORLD);
+  CHECK_EQ(pairs[0].index, size - 1);
+}
+
 int main(void) {
   setenv("WEFT_CHECK", "1", 1);
   MPI_Init(NULL, NULL);
@@ -129,6 +138,7 @@ int main(void) {
   buffers_that_interleave();
   buffers_that_are_free_again();
   collectives_that_agree();
+  a_padded_type_in_place();
   if (getenv("WEFT_CHECK_SKIP")) mistakes_that_are_skipped();
   requests_that_end_oddly();
   return MPI_Finalize();

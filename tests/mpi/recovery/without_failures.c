@@ -77,7 +77,14 @@ static void a_revocation_ends_every_wait(void) {
   CHECK_ERROR(MPI_Recv(&word, 1, MPI_INT, 0, 0, comm, MPI_STATUS_IGNORE), MPIX_ERR_REVOKED, "");
   CHECK_ERROR(MPI_Bcast(&word, 1, MPI_INT, rank, comm), MPIX_ERR_REVOKED, "");
   CHECK_ERROR(MPI_Comm_dup(comm, &child), MPIX_ERR_REVOKED, "");
-  CHECK_ERROR(MPI_Win_fence(0, win), MPIX_ERR_REVOKED, "");
+  int* survives_failures = NULL;
+  int is_set = 0;
+  MPI_Comm_get_attr(MPI_COMM_WORLD, MPIX_FT, &survives_failures, &is_set);
+  if (*survives_failures) {
+    CHECK_ERROR(MPI_Win_fence(0, win), MPIX_ERR_REVOKED, "");
+  } else {
+    CHECK_EQ(MPI_Win_fence(0, win), MPI_SUCCESS);
+  }
   CHECK_EQ(MPI_Win_free(&win), MPI_SUCCESS);
   CHECK_EQ(MPIX_Comm_revoke(comm), MPI_SUCCESS);
 

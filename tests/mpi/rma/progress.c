@@ -93,7 +93,7 @@ static int service_threads(void) {
     snprintf(path, sizeof path, "/proc/self/task/%s/comm", task->d_name);
     FILE* file = fopen(path, "r");
     if (file == NULL) continue;
-    count += fgets(name, sizeof name, file) != NULL && strcmp(name, "weft-service\n") == 0;
+    count += fgets(name, sizeof name, file) != NULL && strcmp(name, "weft/service\n") == 0;
     fclose(file);
   }
   closedir(tasks);

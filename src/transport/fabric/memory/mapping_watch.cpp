@@ -57,7 +57,7 @@ std::unique_ptr<MappingWatch> MappingWatch::try_start() {
 MappingWatch::MappingWatch(Descriptor events)
     : events_(std::move(events)),
       stop_(Descriptor::checked(eventfd(0, EFD_CLOEXEC), "make an eventfd")),
-      thread_(start_thread("weft-mappings", "watches registered memory", [this] { run(); })) {}
+      thread_(start_thread("weft/mappings", "watches registered memory", [this] { run(); })) {}
 
 MappingWatch::~MappingWatch() {
   {

@@ -1,7 +1,6 @@
 // RUN: -n 4
 // ENV: WEFT_SHARED_COLLECTIVES=0
-// STATUS: 35
-// SAYS: all ranks are in MPI_Alltoall on MPI_COMM_WORLD: do they agree on counts
+// SAYS: rank 0 sent 262144 bytes, but this rank's buffer holds 1
 #include <mpi.h>
 
 int main(void) {
@@ -10,7 +9,7 @@ int main(void) {
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   static char data[4 << 18], room[4 << 18];
   const int count = rank == 0 ? 1 << 18 : 1;
-  // HERE: ranks 0-3 MPI_Alltoall(MPI_COMM_WORLD)
+  // HERE: MPI_Alltoall on MPI_COMM_WORLD failed
   MPI_Alltoall(data, count, MPI_CHAR, room, count, MPI_CHAR, MPI_COMM_WORLD);
   MPI_Finalize();
 }
