@@ -3,6 +3,8 @@
 #   // ranks: 1 2 5                   a test for each count
 #   // also with: WEFT_X=0 WEFT_Y=1   and once more under each of these settings
 #   // labels: heavy                  left out of the sanitizer builds
+#   // breaks rules of: buffering     the kinds of finding to skip in its run under --check
+#   // not checked: REASON            no such run
 # Each is also built for the peers' binary interfaces, and runs there once, with its last count.
 # Those for several ranks also run once over libfabric, and some with the progress thread;
 # scripts/test-fabric runs all of them in more such ways.
@@ -49,6 +51,13 @@ foreach(file IN LISTS programs)
       add_run(${test} mpi_${stem} ${ranks} "${labels}" "${setting}")
     endforeach()
   endforeach()
+
+  read_directive(${file} "breaks rules of" skipped)
+  read_directive(${file} "not checked" reason)
+  if(NOT reason AND NOT "heavy" IN_LIST labels)
+    list(GET rank_counts -1 ranks)
+    add_run(checked/${name}/${ranks} mpi_${stem} ${ranks} checked "WEFT_CHECK=1;WEFT_CHECK_SKIP=${skipped}")
+  endif()
 
   set(several ${rank_counts})
   list(REMOVE_ITEM several 1)

@@ -89,6 +89,7 @@ coll::Task review_in_task(coll::Collective& collective, CommObject& comm, check:
 void finish(check::Watch& watch) { watch.finish(this_call()); }
 
 int agree_on_call(MPI_Comm comm) {
+  if (find_comm(comm) == nullptr) return MPI_SUCCESS;  // the call knows whose error that is
   return guarded(this_call().name, comm, [](CommObject& object) {
     p2p::despite_faults([&] { review(object, {}); });  // the call itself meets them too
   });

@@ -1,5 +1,6 @@
 // What looks like a mistake, but the standard allows: the checker must let it pass.
 // ranks: 1 3
+// not checked: it turns the checker on itself
 // also with: WEFT_CHECK_SKIP=buffering,bytes
 #include "check.h"
 

@@ -1,5 +1,6 @@
 // Wrong arguments to collectives, and odd ones that are right.
 // ranks: 2
+// breaks rules of: types
 // also with: WEFT_SHARED_COLLECTIVES=0
 #include <stdint.h>
 

@@ -1,5 +1,6 @@
 // Barriers, and collectives that are in flight together, out of order, or on several threads.
 // ranks: 1 2 5
+// breaks rules of: collectives
 // also with: WEFT_SHARED_COLLECTIVES=0
 #include <pthread.h>
 #include <time.h>

@@ -1,5 +1,6 @@
 // Threads communicate at once: on a communicator each, and all on one.
 // ranks: 1 2 3
+// breaks rules of: buffering
 // also with: WEFT_SPIN_US=0
 #include <pthread.h>
 

@@ -1,5 +1,6 @@
 // MPI_T's events and their source.
 // ranks: 2
+// not checked: it counts what the usual protocols do
 #include <stddef.h>
 
 #include "env/succeeds.h"

@@ -1,5 +1,6 @@
 // MPI_T's control variables, performance variables and categories, before, during and after MPI.
 // ranks: 1 2
+// not checked: it counts what the usual protocols do
 #include "env/succeeds.h"
 
 typedef unsigned long long Number;

@@ -1,5 +1,6 @@
 // Graphs and distributed graphs give back the edges that they were made with.
 // ranks: 4
+// breaks rules of: collectives
 #include "comm/members.h"
 
 static int rank, next, previous;

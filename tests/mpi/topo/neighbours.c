@@ -1,6 +1,7 @@
 // Every neighbourhood collective, in every manner and both widths, delivers each block to its
 // place: also between repeated neighbours, and along periodic dimensions of one and two ranks.
 // ranks: 1 2 3 4
+// breaks rules of: types
 #include "check.h"
 
 enum { kMostBlocks = 6, kLongest = 20000, kUntouched = -1 };
