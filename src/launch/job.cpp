@@ -140,7 +140,7 @@ class Job {
     }
     or_fail([&] { names_.serve(); });
     if (worlds_.have_ended() && (!guest_ || guest_->state() != Guest::State::kPresent)) {
-      if (const std::optional<Verdict> verdict = worlds_.extinction()) conclude(*verdict);
+      if (const std::optional<Verdict> verdict = worlds_.verdict_on_losses()) conclude(*verdict);
       enter(Phase::kFinishing, kNever);
       tell_all(order::Finish{grace_ms_});
     }

@@ -92,7 +92,7 @@ def test_a_job_with_no_survivor_has_failed(tmp_path):
     ("words", "status"),
     [
         ("--with-ft=mpi", 0),
-        ("-disable-auto-cleanup", 0),
+        ("-disable-auto-cleanup", 137),
         ("--enable-recovery", 0),
         ("--mca mpi_ft_enable true", 0),
         ("-genv MPIR_CVAR_ENABLE_FT 1", 0),
@@ -101,7 +101,9 @@ def test_a_job_with_no_survivor_has_failed(tmp_path):
     ],
 )
 def test_the_peers_spellings_work(tmp_path, words, status):
-    assert mpirun(tmp_path, *words.split(), "-n", 4, FAILURES, "collectives").returncode == status
+    result = mpirun(tmp_path, *words.split(), "-n", 4, FAILURES, "collectives")
+    assert result.returncode == status
+    assert result.stdout.count("survived") == (3 if status == 0 or "cleanup" in words else 0)
 
 
 @pytest.mark.parametrize("transports", TRANSPORTS)

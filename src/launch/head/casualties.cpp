@@ -74,13 +74,13 @@ void Worlds::announce(World& world, std::uint64_t job_id, const std::vector<int>
   arbiter_.announce(casualties);
 }
 
-std::optional<Verdict> Worlds::extinction() const {
+std::optional<Verdict> Worlds::verdict_on_losses() const {
   const auto has_survivor = [](const auto& entry) {
     return std::ssize(entry.second.lost_ranks) < entry.second.order.map.size();
   };
-  if (!first_loss_ || has_had_survivors_ ||
-      std::any_of(worlds_.begin(), worlds_.end(), has_survivor)) {
-    return std::nullopt;
+  if (!first_loss_) return std::nullopt;
+  if (has_had_survivors_ || std::any_of(worlds_.begin(), worlds_.end(), has_survivor)) {
+    return spec_.fails_with_any_rank ? std::optional(Verdict{first_loss_->status}) : std::nullopt;
   }
   return Verdict{first_loss_->status, format("no rank has survived\nThe first failure: {}",
                                              first_line_of(first_loss_->text))};

@@ -63,8 +63,8 @@ class Worlds {
   void go_on_without(const news::Casualty& casualty);
   // For a host that was reached.
   void go_on_without_host(int agent, const Verdict& cause);
-  // The first failure, if no rank has survived.
-  [[nodiscard]] std::optional<Verdict> extinction() const;
+  // The first failure, if it is the job's: as a rule, only if no rank has survived.
+  [[nodiscard]] std::optional<Verdict> verdict_on_losses() const;
 
  private:
   enum class Stage : std::uint8_t { kAwaitingHosts, kPreparing, kStarting, kRunning };

@@ -79,6 +79,7 @@ struct JobSpec {
   std::optional<int> universe_size;
   std::optional<Milliseconds> grace_ms;
   std::optional<Milliseconds> timeout_ms;  // 0: no limit
+  bool fails_with_any_rank = false;        // even with one that it survives, as under Hydra
   std::optional<int> stdin_rank = 0;
   OutputStyle output;
   Checkpoints checkpoints;

@@ -204,8 +204,12 @@ constexpr Option kFurtherOptions[] = {
      "print the placement, and run the job",
      [](const Use& use) { use.command.displays_map = true; }},
     {"display", 1, "--display LIST", "map, allocation, bindings", apply_display},
-    {"disable-auto-cleanup enable-recovery", 0, "-disable-auto-cleanup", "as --with-ft ulfm",
-     [](const Use& use) { set_fault_tolerance(use.with("ulfm")); }},
+    {"disable-auto-cleanup enable-recovery", 0, "-disable-auto-cleanup",
+     "as --with-ft ulfm, but exit with a lost rank's status",
+     [](const Use& use) {
+       set_fault_tolerance(use.with("ulfm"));
+       use.job.fails_with_any_rank = use.option.ends_with("cleanup");
+     }},
     {"usize", 1, "-usize N", "the value of MPI_UNIVERSE_SIZE", set_universe},
     {"genv", 2, "-genv NAME VALUE", "set a variable for every program", add_to_job},
     {"env", 2, "-env NAME VALUE", "set a variable for this program", add_to_program},
