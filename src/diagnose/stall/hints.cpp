@@ -177,6 +177,14 @@ class Hints {
                         where, scene_.title(other.present), second.operation()));
     }
     const Names& absent = gathering.absent;
+    const auto is_on_its_way = [&](ProcessName rank) {
+      return scene_.call_of(rank).empty() && !scene_.has_ended(rank);
+    };
+    if (std::all_of(absent.begin(), absent.end(), is_on_its_way)) {
+      return add(kCollective, first.rank->name,
+                 format("{} {} not reached {}", scene_.title(absent),
+                        verb_for(absent, "has", "have"), where));
+    }
     add(kCollective, first.rank->name,
         format("{} {} not in {}: did {} skip the call?", scene_.title(absent),
                verb_for(absent, "is", "are"), where, verb_for(absent, "it", "they")));
