@@ -32,7 +32,12 @@ fix motion all nve
 thermo 50
 run {steps}
 """
-WAYS = {"plain": [], "plain again": [], "--profile": ["--profile"], "--trace": ["--trace"]}
+WAYS: dict[str, list[str]] = {
+    "plain": [],
+    "plain again": [],
+    "--profile": ["--profile"],
+    "--trace": ["--trace"],
+}
 
 
 def run(mpirun: list[str], way: str, folder: Path) -> tuple[float, float]:
