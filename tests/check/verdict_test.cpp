@@ -9,7 +9,7 @@
 namespace weft::check {
 namespace {
 
-std::vector<Intent> calling(std::string_view call, int first_rank, std::vector<int> roots) {
+std::vector<Intent> calling(std::string_view call, int first_rank, const std::vector<int>& roots) {
   std::vector<Intent> group;
   for (const int root : roots) {
     group.push_back({{first_rank++, ShortText<36>(call), ShortText<128>("a.c:1")}, root});

@@ -176,7 +176,7 @@ void expect_number(const std::byte* actual, T expected) {
 
 TEST(Reduction, OfFloatsKeepsNansInfinitiesAndTheSignOfZero) {
   for_each_defined({Family::kFloating}, [](Op op, Basic basic) {
-    with_float_extremes(basic_info(basic).number, [&]<typename Stored>(Stored, auto values) {
+    with_float_extremes(basic_info(basic).number, [&]<typename Stored>(Stored, const auto& values) {
       Items items;
       for (const auto a : values) {
         items.push_back(item_of(static_cast<Stored>(a)));

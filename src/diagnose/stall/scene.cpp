@@ -152,7 +152,7 @@ std::string_view Scene::call_of(ProcessName name) const {
   return rank->sites[0].call;
 }
 
-std::string Scene::title(Names names) const {
+std::string Scene::title(const Names& names) const {
   // By world, and whichever of its programs they are in.
   std::map<int, Names> worlds;
   for (const ProcessName name : names) {

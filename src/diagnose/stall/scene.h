@@ -52,7 +52,7 @@ class Scene {
   [[nodiscard]] std::string_view call_of(control::ProcessName name) const;
 
   // "rank 3", "ranks 0 and 1", "ranks 0-6, 9 of spawned world 1".
-  [[nodiscard]] std::string title(Names names) const;
+  [[nodiscard]] std::string title(const Names& names) const;
   [[nodiscard]] std::string title(control::ProcessName name) const { return title(Names{name}); }
 
   [[nodiscard]] const std::vector<Waiting>& waitings() const { return waitings_; }

@@ -1,5 +1,6 @@
 // The profiling interface is the PMPI_ name of every call, and this one call.
 #include "mpi/entry/observed_call.h"
+#include "mpi/library.h"
 
 namespace weft::mpi {
 

@@ -166,6 +166,7 @@ void Origin::complete_here(int rank) {
   reap();
   const auto first_refused = std::find_if(refused_.begin(), refused_.end(), concerned);
   if (first_refused == refused_.end()) return;
+  // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the next line erases it
   const Ref<Flight> refused = *first_refused;
   std::erase_if(refused_, concerned);
   refused->throw_if_refused();

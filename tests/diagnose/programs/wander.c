@@ -9,14 +9,14 @@
 
 #include "mpi/check.h"
 
-enum { MOST_BYTES = 300000, LONGEST_DELAY_MS = 40 };
+enum { kMostBytes = 300000, kLongestDelayMs = 40 };
 
 static uint64_t state;
 static int me, ranks, step, has_threads;
 static MPI_Comm comms[3];
 static MPI_Win window;
 static MPI_File file;
-static char data[MOST_BYTES], room[MOST_BYTES];
+static char data[kMostBytes], room[kMostBytes];
 
 static int draw(int choices) {
   state = state * 6364136223846793005U + 1442695040888963407U;
@@ -27,7 +27,7 @@ static void pause_ms(int time_ms) { nanosleep(&(struct timespec){0, time_ms * 10
 
 // One rank is late, asleep or computing.
 static void delay(int rank) {
-  const int time_ms = draw(3) == 0 ? draw(LONGEST_DELAY_MS) : 0;
+  const int time_ms = draw(3) == 0 ? draw(kLongestDelayMs) : 0;
   const int computes = draw(8) == 0;
   if (rank != me) return;
   if (!computes) return pause_ms(time_ms);
@@ -36,7 +36,7 @@ static void delay(int rank) {
 }
 
 static int draw_bytes(void) {
-  const int limits[] = {1, 64, 9000, 70000, MOST_BYTES};
+  const int limits[] = {1, 64, 9000, 70000, kMostBytes};
   return draw(limits[draw(5)]);
 }
 
@@ -81,7 +81,7 @@ static void message(int from, int to) {
 
 // The main thread waits for what only another thread of its own brings about.
 static void errand(int from, int to) {
-  struct Errand errand = {draw(2) == 0 ? to : -1, draw(LONGEST_DELAY_MS)};
+  struct Errand errand = {draw(2) == 0 ? to : -1, draw(kLongestDelayMs)};
   pthread_t thread;
   if (!has_threads) return;
   if (me == from) {
@@ -132,7 +132,7 @@ int main(int argc, char** argv) {
   MPI_Comm_size(comms[0], &ranks);
   MPI_Comm_dup(comms[0], &comms[1]);
   MPI_Comm_split(comms[0], me % 2, me, &comms[2]);
-  MPI_Win_allocate(MOST_BYTES, 1, MPI_INFO_NULL, comms[0], &base, &window);
+  MPI_Win_allocate(kMostBytes, 1, MPI_INFO_NULL, comms[0], &base, &window);
   snprintf(name, sizeof name, "wander-%s", argv[1]);
   MPI_File_open(comms[0], name, MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL, &file);
 
