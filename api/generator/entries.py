@@ -27,6 +27,8 @@ _OBSERVED = {
     "rma": r"(?!Win_(get_|set_|shared_query|sync)).*",
     "topology": r".*eighbor_all.*|.*_create.*|Cart_sub",
 }
+# These first try a shortcut, in src/mpi/short.
+_SHORT = ("MPI_Send", "MPI_Recv")
 _NOTICE = "// Generated; do not edit.\n"
 
 
@@ -77,15 +79,19 @@ def _entry(chapter: str, call: Signature, name: str, is_large: bool) -> str:
     observation = observation_of(call, chapter)
     code = _checked_or_plain(chapter, call, f"{_body(name)}({arguments})")
     statements = "\n  ".join([*observation.before, f"const int code = {code};", *observation.after])
+    usual = f"weft_short_{stem}" if name in _SHORT else _body(name)
+    shortcut = (
+        f'[[gnu::visibility("hidden")]] int {usual}({parameters});\n' if name in _SHORT else ""
+    )
     return f"""\
-[[gnu::visibility("protected")]] int {_body(name)}({parameters});
+{shortcut}[[gnu::visibility("protected")]] int {_body(name)}({parameters});
 [[gnu::visibility("protected")]] int weft_observed_{stem}({parameters}) {{
   static constexpr profile::CallType kType{{"{name}", {observation.call_type}}};
   ObservedCall call(kType, WEFT_OWN_RETURN());
   {statements}
   return code;
 }}
-WEFT_ENTRY_POINT({stem}, ({parameters}), ({arguments}));
+WEFT_ENTRY_POINT({stem}, {usual}, ({parameters}), ({arguments}));
 """
 
 

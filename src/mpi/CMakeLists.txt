@@ -24,6 +24,11 @@ set_source_files_properties(${weft_entry_folder}/entries.cpp PROPERTIES GENERATE
                             SKIP_PRECOMPILE_HEADERS ON
                             COMPILE_OPTIONS "-fno-lto;$<$<CONFIG:Release>:-Og>")
 
+# It jumps to the calls' bodies, and takes more instructions with vectors than without.
+set_source_files_properties(short/short_calls.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+                            SKIP_PRECOMPILE_HEADERS ON
+                            COMPILE_OPTIONS "-foptimize-sibling-calls;-fno-tree-slp-vectorize")
+
 # Compiles the calls against the mpi.h of the target `api`. Of the folders in abi/, it takes those
 # that the expression `own` names.
 function(add_calls target api own exports)

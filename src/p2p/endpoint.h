@@ -150,6 +150,7 @@ class Endpoint final : public progress::Lane, private transport::Sink {
 
  private:
   friend class transport::shm::Port;
+  friend class Route;
 
   [[nodiscard]] Channel* find_channel(PeerId peer) const {
     return peer < channel_count_ ? channels_[peer].get() : nullptr;

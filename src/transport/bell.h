@@ -17,9 +17,12 @@ class Bell {
  public:
   // Call after publishing the work.
   void ring() {
-    std::atomic_signal_fence(std::memory_order_seq_cst);
-    if ((word_.load(std::memory_order_relaxed) & kArmed) != 0) [[unlikely]]
+    if (may_have_sleeper()) [[unlikely]]
       wake();
+  }
+  [[nodiscard]] bool may_have_sleeper() const {
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    return (word_.load(std::memory_order_relaxed) & kArmed) != 0;
   }
 
   // Look for work after this and before `sleep`. Any number of threads may arm one bell.

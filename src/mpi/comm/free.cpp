@@ -1,6 +1,7 @@
 // Freeing communicators.
 #include "mpi/call.h"
 #include "mpi/objects/request_object.h"
+#include "mpi/short/shortcuts.h"
 #include "world/connections.h"
 
 namespace weft::mpi {
@@ -18,6 +19,7 @@ int comm_free_body(const char* call, MPI_Comm* comm, Settle settle) {
     object.buffer.flush();
     settle(object);
     if (&object == library.parent) library.parent = nullptr;
+    forget_shortcuts(object);
     free_handle(object);
     *comm = MPI_COMM_NULL;
   });

@@ -1,4 +1,4 @@
-// Defines MPI_`name` and PMPI_`name`, which go to `weft_body_name`, or while calls are observed, to
+// Defines MPI_`name` and PMPI_`name`, which go to `usual`, or while calls are observed, to
 // `weft_observed_name`. Only the generated entry points use it.
 #pragma once
 
@@ -15,7 +15,7 @@
 // Two instructions. For the C++ below, g++ also loads and stores each argument that is on the
 // stack.
 // clang-format off
-#define WEFT_ENTRY_POINT(name, parameters, arguments)      \
+#define WEFT_ENTRY_POINT(name, usual, parameters, arguments) \
   asm(".pushsection .text\n"                               \
       ".p2align 4\n"                                       \
       ".globl PMPI_" #name "\n"                            \
@@ -24,7 +24,7 @@
       ".cfi_startproc\n"                                   \
       WEFT_BRANCH_TARGET                                   \
       "cmpb $0, weft_calls_are_observed(%rip)\n"           \
-      "je weft_body_" #name "\n"                           \
+      "je " #usual "\n"                                    \
       "jmp weft_observed_" #name "\n"                      \
       ".cfi_endproc\n"                                     \
       ".size PMPI_" #name ", . - PMPI_" #name "\n"         \
@@ -35,10 +35,10 @@
 
 #else
 
-#define WEFT_ENTRY_POINT(name, parameters, arguments)                                    \
-  int PMPI_##name parameters {                                                           \
-    return (weft_calls_are_observed ? weft_observed_##name : weft_body_##name)arguments; \
-  }                                                                                      \
+#define WEFT_ENTRY_POINT(name, usual, parameters, arguments)                    \
+  int PMPI_##name parameters {                                                  \
+    return (weft_calls_are_observed ? weft_observed_##name : (usual))arguments; \
+  }                                                                             \
   [[gnu::weak, gnu::alias("PMPI_" #name)]] int MPI_##name parameters
 
 #endif

@@ -4,6 +4,7 @@
 #include "mpi/call.h"
 #include "mpi/checked/checked.h"
 #include "mpi/objects/request_object.h"
+#include "mpi/short/shortcuts.h"
 #include "runtime/failure.h"
 #include "runtime/python.h"
 #include "runtime/runtime.h"
@@ -94,6 +95,7 @@ extern "C" int PMPI_Finalize() {
     sweep_freed_requests();
     // Requests that were never completed may still point to the two, so they stay allocated.
     [[maybe_unused]] static CommObject* volatile retired[] = {library.world, library.self};
+    forget_shortcuts(world);
     library.world = nullptr;
     library.self = nullptr;
     library.parent = nullptr;

@@ -48,6 +48,7 @@ class CommObject : public Object<MPI_Comm>, public group::Comm, public ListNode 
   std::shared_ptr<const world::Topology> topology;
   AttachedBuffer buffer;
   Held<SessionObject> session;  // empty in the world model
+  bool has_shortcuts = false;   // see short/shortcuts.h
 
  private:
   void describe(control::Circle& circle) const;

@@ -3,6 +3,7 @@
 #include "mpi/objects/request_object.h"
 #include "mpi/p2p/checks.h"
 #include "mpi/p2p/status_guard.h"
+#include "mpi/short/shortcuts.h"
 
 namespace weft::mpi {
 namespace {
@@ -16,6 +17,8 @@ int recv_body(const char* call, void* buf, MPI_Count count, MPI_Datatype type, i
     if (source == MPI_PROC_NULL) [[unlikely]]
       return p2p::check_not_revoked(comm);
     p2p::receive(comm, from, room, guard.message);
+    if (from.rank >= 0 && transport::shm::is_short(guard.message.size_bytes))
+      receive_shortcuts.learn(comm, handle, source, type);
   });
 }
 

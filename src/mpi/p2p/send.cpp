@@ -3,6 +3,7 @@
 #include "mpi/objects/request_object.h"
 #include "mpi/p2p/buffered_send.h"
 #include "mpi/p2p/checks.h"
+#include "mpi/short/shortcuts.h"
 
 namespace weft::mpi {
 namespace {
@@ -15,7 +16,10 @@ int send_body(const char* call, const void* buf, MPI_Count count, MPI_Datatype t
     const p2p::Address to = checked_destination(comm, dest, tag);
     if (dest == MPI_PROC_NULL) [[unlikely]]
       return p2p::check_not_revoked(comm);
-    if constexpr (kMode == Mode::kStandard) p2p::send(comm, to, data);
+    if constexpr (kMode == Mode::kStandard) {
+      p2p::send(comm, to, data);
+      if (transport::shm::is_short(data.size_bytes)) send_shortcuts.learn(comm, handle, dest, type);
+    }
     if constexpr (kMode == Mode::kSynchronous) {
       p2p::send_and_wait(comm, to, data, p2p::SendMode::kSynchronous);
     }

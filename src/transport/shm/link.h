@@ -37,6 +37,21 @@ class Link final : public transport::Link {
     return true;
   }
 
+  // Sends a frame that lies in its slot, if there is room and `fill(slot)` is true. That writes the
+  // slot's kind, label, length and payload. The caller rings the bell.
+  template <typename Fill>
+  [[gnu::always_inline]] bool try_put(Fill fill) {
+    if (tail_.slots - freed_.slots >= kQueueSlots) [[unlikely]]
+      return false;
+    Slot& slot = opaque(ring_->slots[tail_.slots % kQueueSlots]);
+    if (!fill(slot)) [[unlikely]]
+      return false;
+    slot.writer = me_;
+    slot.stamp.store(++tail_.slots, std::memory_order_release);  // pairs with Reader::try_take
+    return true;
+  }
+  [[nodiscard]] Bell& bell() const { return peer_.bell; }
+
   // After a frame to the ring, for a caller that makes many stores of its own between two. Those
   // would queue up behind each slot's cache miss, so coming slots are written early and together,
   // which overlaps their misses. A prefetch for writing did nothing on Zen 2.

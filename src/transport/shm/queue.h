@@ -10,8 +10,10 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #include "base/lock.h"
+#include "base/opaque.h"
 #include "datatype/buffer.h"
 #include "transport/link.h"
 #include "transport/shm/copier.h"
@@ -22,6 +24,29 @@ inline constexpr std::uint32_t kLineBytes = 64;
 inline constexpr std::uint32_t kQueueSlots = 512;
 inline constexpr std::uint32_t kQueueDataBytes = 256 << 10;
 inline constexpr std::uint32_t kInlineBytes = 40;
+
+// A *short* payload lies in its slot, and is copied with two loads and two stores.
+inline bool is_short(std::int64_t length) { return length >= 4 && length <= 32; }
+
+template <std::size_t kBytes>
+[[gnu::always_inline]] inline void copy_ends(std::byte* to, const std::byte* from,
+                                             std::int64_t length) {
+  std::memcpy(to, from, kBytes);
+  std::memcpy(to + length - kBytes, from + length - kBytes, kBytes);
+}
+
+// False, having done nothing, if it is not short.
+[[gnu::always_inline]] inline bool try_copy_short(std::byte* to, const std::byte* from,
+                                                  std::int64_t length) {
+  if (length >= 8 && length <= 16) [[likely]] {
+    copy_ends<8>(to, from, length);
+  } else if (is_short(length)) {
+    length < 8 ? copy_ends<4>(to, from, length) : copy_ends<16>(to, from, length);
+  } else {
+    return false;
+  }
+  return true;
+}
 
 // How many slots and data bytes have gone before. Both wrap.
 struct Position {
@@ -154,6 +179,22 @@ class Reader {
   [[nodiscard]] const std::byte* payload(const Slot& slot) const {
     if (slot.length <= kInlineBytes) return slot.payload;
     return queue_->data + head_.after(slot.length).payload_offset(slot.length);
+  }
+
+  // Steps past the oldest frame if there is one and `take(slot)` is true, which it must not be for
+  // a payload outside the slot. It leaves one in each batch to `consume`, which gives room back.
+  template <typename Take>
+  [[gnu::always_inline]] bool try_take(Take take) {
+    const Slot& slot = opaque(queue_->slots[head_.slots % kQueueSlots]);
+    const std::uint32_t end = head_.slots + 1;
+    if (end % kBatchSlots == 0) [[unlikely]]
+      return false;
+    if (slot.stamp.load(std::memory_order_acquire) != static_cast<std::uint16_t>(end)) [[unlikely]]
+      return false;
+    if (!take(slot)) [[unlikely]]
+      return false;
+    head_.slots = end;
+    return true;
   }
 
   // Steps past the oldest frame. Returns the starved writers to wake, as a mask.
