@@ -20,7 +20,7 @@ endfunction()
 file(GLOB folders CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/*/CMakeLists.txt)
 # These start no threads but those of mpirun, which every MPI test runs too.
 if(WEFT_SANITIZE STREQUAL thread)
-  list(FILTER folders EXCLUDE REGEX "/tests/(abi|cli|datatype|fuzz|group|launch|machine)/CMake")
+  list(FILTER folders EXCLUDE REGEX "/tests/(abi|cli|datatype|fuzz|group|launch|machine|tune)/CMake")
 endif()
 foreach(folder IN LISTS folders)
   cmake_path(GET folder PARENT_PATH folder)

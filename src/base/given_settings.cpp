@@ -5,8 +5,10 @@
 #include <unistd.h>
 
 #include <climits>
+#include <cstddef>
 #include <cstdlib>
 
+#include "base/collective_rules.h"
 #include "base/error.h"
 #include "base/peer_settings.h"
 #include "base/text.h"
@@ -15,13 +17,12 @@
 namespace weft {
 namespace {
 
-constexpr int kFileFormat = 1;
-
 // The folder above the one that holds this code: lib/libweft.so, or a program in bin/.
 std::string installation_prefix() {
   Dl_info symbol{};
   link_map* object = nullptr;
-  if (dladdr1(&kFileFormat, &symbol, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP) == 0) {
+  if (dladdr1(reinterpret_cast<void*>(installation_prefix), &symbol,
+              reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP) == 0) {
     return {};
   }
   std::string path = object->l_name;
@@ -46,6 +47,13 @@ std::string_view unquoted(std::string_view text) {
 
 }  // namespace
 
+std::string users_settings_folder() {
+  const std::string_view folder = secure_variable("XDG_CONFIG_HOME");
+  if (folder.starts_with('/')) return std::string(folder);
+  const std::string_view home = secure_variable("HOME");
+  return home.empty() ? "" : format("{}/.config", home);
+}
+
 std::vector<std::string> settings_files(std::string_view list) {
   if (list == "none") return {};
   if (!list.empty()) {
@@ -56,10 +64,9 @@ std::vector<std::string> settings_files(std::string_view list) {
   if (const std::string prefix = installation_prefix(); !prefix.empty()) {
     paths.push_back(prefix + "/etc/weft.conf");
   }
-  if (const std::string_view folder = secure_variable("XDG_CONFIG_HOME"); folder.starts_with('/')) {
-    paths.push_back(format("{}/weft.conf", folder));
-  } else if (const std::string_view home = secure_variable("HOME"); !home.empty()) {
-    paths.push_back(format("{}/.config/weft.conf", home));
+  if (const std::string folder = users_settings_folder(); !folder.empty()) {
+    paths.push_back(format("{}/{}", folder, kTuningFileName));
+    paths.push_back(folder + "/weft.conf");
   }
   return paths;
 }
@@ -95,11 +102,11 @@ void GivenSettings::add_file_text(std::string_view text, const std::string& path
     const std::string_view value = unquoted(trimmed(line.substr(equals + 1)));
     if (lower_case(name) != "format") {
       if (!give(name, value, path)) unknown_names_.push_back({printable(name), path});
-    } else if (whole_number(value) != kFileFormat) {
+    } else if (whole_number(value) != kSettingsFileFormat) {
       fail(ErrorClass::kArg,
            "the file has format {}, but this Weft reads format {}\n"
            "Set {} to the files that it should read, or to none.",
-           printable(value), kFileFormat, kSettingsFilesVariable);
+           printable(value), kSettingsFileFormat, kSettingsFilesVariable);
     }
   });
 }
@@ -122,6 +129,7 @@ bool GivenSettings::give(std::string_view name, std::string_view text, std::stri
     if (setting.name != name) continue;
     if (text.empty()) text = setting.default_text;
     setting.assign(settings_, text);
+    if (setting.offset == offsetof(Settings, collectives)) parse_collective_rules(text);
     given_[setting.name] = {std::string(text), std::string(origin)};
     return true;
   }

@@ -14,6 +14,11 @@ namespace weft {
 // Holds the files to read in place of the usual ones, between colons; or "none".
 inline constexpr const char* kSettingsFilesVariable = "WEFT_SETTINGS_FILES";
 
+inline constexpr int kSettingsFileFormat = 1;
+inline constexpr std::string_view kTuningFileName = "weft-tuning.conf";
+
+// Empty if the environment names none.
+std::string users_settings_folder();
 // The site's files and then the user's, or those that `list` names. They need not exist.
 std::vector<std::string> settings_files(std::string_view list);
 

@@ -55,6 +55,8 @@ constexpr Setting kSettings[] = {
      "auto|always|never"},
     {"WEFT_SHARED_COLLECTIVES", Kind::kSwitch, offsetof(Settings, shared_collectives), "1",
      "Run blocking collectives directly in shared memory; 0 uses messages only."},
+    {"WEFT_COLLECTIVES", Kind::kText, offsetof(Settings, collectives), "",
+     "Rules that choose the algorithms of collectives over messages, as `weft tune` writes them."},
     {"WEFT_SHARED_WINDOWS", Kind::kSwitch, offsetof(Settings, shared_windows), "1",
      "Reach windows directly in the target's memory; 0 uses messages only."},
     {"WEFT_REPRODUCIBLE", Kind::kSwitch, offsetof(Settings, reproducible), "0",

@@ -39,6 +39,7 @@ struct Settings {
   std::int64_t buffer_limit_bytes;
   SingleCopy single_copy;
   std::int64_t shared_collectives;
+  std::string collectives;
   std::int64_t shared_windows;
   std::int64_t reproducible;
   Simd simd;

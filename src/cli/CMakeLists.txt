@@ -20,4 +20,11 @@ endforeach()
 
 install(TARGETS weft_tool mpirun RUNTIME DESTINATION bin)
 
+add_executable(time-collectives time_collectives.c)
+target_link_libraries(time-collectives PRIVATE mpi_abi)
+set_target_properties(time-collectives PROPERTIES
+                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/weft
+                      BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN/../../lib")
+install(TARGETS time-collectives RUNTIME DESTINATION libexec/weft)
+
 add_subdirectory(wrapper)

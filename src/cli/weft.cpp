@@ -17,6 +17,7 @@
 #include "launch/move/commands.h"
 #include "launch/reception/status.h"
 #include "launch/tree/uplink.h"
+#include "launch/tune/tune.h"
 
 namespace weft {
 namespace {
@@ -37,6 +38,9 @@ constexpr std::string_view kUsage =
     "                   saves a running job; JOB is its mpirun's process id\n"
     "  restart DIR [mpirun's options]\n"
     "                   goes on from a checkpoint\n"
+    "  tune [--output FILE] [mpirun's options]\n"
+    "                   times the collectives' algorithms on those hosts; later jobs take the "
+    "best\n"
     "  --version        the version\n";
 
 std::string answer_to(const std::vector<std::string_view>& words) {
@@ -65,6 +69,7 @@ int main(int argc, char** argv) {
     if (!words.empty() && words.back() != "--help" && words.back() != "-h") {
       if (words[0] == "doctor") return launch::run_doctor(std::span(words).subspan(1));
       if (words[0] == "status") return launch::run_status(std::span(words).subspan(1));
+      if (words[0] == "tune") return launch::run_tune(std::span(words).subspan(1));
       if (words[0] == "migrate") return launch::run_migrate(std::span(words).subspan(1));
       if (words[0] == "checkpoint") return launch::run_checkpoint(std::span(words).subspan(1));
       if (words[0] == "restart") launch::run_restart(std::span(words).subspan(1));

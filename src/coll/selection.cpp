@@ -3,6 +3,7 @@
 #include <bit>
 #include <climits>
 #include <cstring>
+#include <initializer_list>
 
 #include "coll/messages/allgather.h"
 #include "coll/messages/alltoall.h"
@@ -88,6 +89,14 @@ Algorithm* pick(const Rule<Algorithm>* rule, const Team& team, std::int64_t size
   return rule->algorithm;
 }
 
+// The same, unless one of the user's rules picks among `named`.
+template <typename Algorithm>
+Algorithm* pick(Tunable collective, std::initializer_list<Algorithm*> named,
+                const Rule<Algorithm>* rule, const Team& team, std::int64_t size_bytes) {
+  const int number = algorithm_for(team.rules(), collective, team.size(), size_bytes);
+  return number != 0 ? named.begin()[number - 1] : pick(rule, team, size_bytes);
+}
+
 // The root's size goes first. So all ranks pick the same algorithm, and one whose buffer is too
 // short still passes the whole message on.
 Task bcast_announced(Team team, Buffer data, int root) {
@@ -106,7 +115,8 @@ Task bcast_announced(Team team, Buffer data, int root) {
 
   Buffer whole = notice.slice(kHeadBytes, size_bytes);
   if (size_bytes > kAnnouncedBytes) {
-    const auto algorithm = pick(kAnnouncedBcastRules, team, size_bytes);
+    const auto algorithm = pick(Tunable::kBcast, {bcast_binomial, bcast_scatter_ring},
+                                kAnnouncedBcastRules, team, size_bytes);
     const bool direct =
         size_bytes <= data.size_bytes && (data.contiguous() || algorithm == bcast_binomial);
     whole = direct ? prefix(data, size_bytes) : team.scratch(size_bytes);
@@ -131,7 +141,8 @@ Task select_bcast(const Team& team, const Buffer& data, int root) {
 }
 
 Task select_gather(const Team& team, const ConstBuffer& mine, const Blocks& all, int root) {
-  return pick(kGatherRules, team, mine.size_bytes)(team, mine, all, root);
+  return pick(Tunable::kGather, {gather_linear, gather_binomial}, kGatherRules, team,
+              mine.size_bytes)(team, mine, all, root);
 }
 
 Task select_scatter(const Team& team, const ConstBlocks& all, const Buffer& mine, int root) {
@@ -145,25 +156,31 @@ Task select_allgather(const Team& team, const ConstBuffer& mine, const Blocks& a
     for (int rank = 0; rank < team.size(); ++rank) block_bytes += all[rank].size_bytes;
     block_bytes /= team.size();
   }
-  return pick(kAllgatherRules, team, block_bytes)(team, mine, all);
+  return pick(Tunable::kAllgather, {allgather_linear, allgather_bruck, allgather_ring},
+              kAllgatherRules, team, block_bytes)(team, mine, all);
 }
 
 Task select_alltoall(const Team& team, const ConstBlocks& out, const Blocks& in, bool in_place) {
-  const auto algorithm = pick(kAlltoallRules, team, out[0].size_bytes);
+  const auto algorithm =
+      pick(Tunable::kAlltoall, {alltoall_linear, alltoall_bruck, alltoall_pairwise}, kAlltoallRules,
+           team, out[0].size_bytes);
   if (in_place && algorithm != alltoall_bruck) return alltoall_swapping(team, in);
   return algorithm(team, out, in);
 }
 
 Task select_reduce(const Team& team, const Operands& operands, int root) {
-  return pick(kReduceRules, team, operands.size_bytes)(team, operands, root);
+  return pick(Tunable::kReduce, {reduce_binomial, reduce_halving}, kReduceRules, team,
+              operands.size_bytes)(team, operands, root);
 }
 
 Task select_allreduce(const Team& team, const Operands& operands) {
-  return pick(kAllreduceRules, team, operands.size_bytes)(team, operands);
+  return pick(Tunable::kAllreduce, {allreduce_doubling, allreduce_halving, allreduce_ring},
+              kAllreduceRules, team, operands.size_bytes)(team, operands);
 }
 
 Task select_reduce_scatter(const Team& team, const Operands& operands, const Shares& shares) {
-  return pick(kReduceScatterRules, team, operands.size_bytes)(team, operands, shares);
+  return pick(Tunable::kReduceScatter, {reduce_scatter_doubling, reduce_scatter_pairwise},
+              kReduceScatterRules, team, operands.size_bytes)(team, operands, shares);
 }
 
 }  // namespace weft::coll

@@ -125,6 +125,9 @@ class Team {
   [[nodiscard]] bool is_me(int peer) const { return peer == rank_ && !inter_; }
   // The peer `distance` further round the ring, for a distance of at most the size either way.
   [[nodiscard]] int ahead(int distance) const { return (rank_ + size() + distance) % size(); }
+  [[nodiscard]] std::span<const CollectiveRule> rules() const {
+    return collective_->lane().engine().collective_rules();
+  }
   [[nodiscard]] progress::Routine& routine() const { return *collective_; }
 
   // Uninitialised, aligned for any type, and valid until the operation has ended. Only for a task

@@ -32,7 +32,8 @@ Engine::Engine(transport::shm::Host& host, const transport::Directory& directory
       directory_(directory),
       presence_(host.presence(host.me())),
       settings_(settings),
-      core_(crowded) {}
+      core_(crowded),
+      collective_rules_(parse_collective_rules(settings.collectives)) {}
 
 void Engine::enable_threads() {
   has_threads_.store(true, std::memory_order_relaxed);

@@ -4,7 +4,10 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <span>
+#include <vector>
 
+#include "base/collective_rules.h"
 #include "base/settings.h"
 #include "progress/core_sharing.h"
 #include "progress/lane.h"
@@ -34,6 +37,9 @@ class Engine {
   [[nodiscard]] transport::shm::Host& host() const { return host_; }
   [[nodiscard]] const transport::Directory& directory() const { return directory_; }
   [[nodiscard]] const Settings& settings() const { return settings_; }
+  [[nodiscard]] std::span<const CollectiveRule> collective_rules() const {
+    return collective_rules_;
+  }
   [[nodiscard]] transport::Bell& bell() const { return presence_.bell; }
   [[nodiscard]] Lane& lane(int index) const { return *lanes_[index]; }
   [[nodiscard]] bool crowded() const { return core_.crowded(); }
@@ -153,6 +159,7 @@ class Engine {
   std::atomic<bool> has_threads_{false};
   transport::fabric::Fabric* fabric_ = nullptr;
   std::atomic<StallWatch*> watch_{nullptr};
+  std::vector<CollectiveRule> collective_rules_;
   Subjects subjects_;
   ServiceThread service_thread_{*this};
 };

@@ -7,6 +7,7 @@
 #include <exception>
 #include <utility>
 
+#include "base/collective_rules.h"
 #include "datatype/buffer.h"
 #include "network.h"
 
@@ -68,6 +69,7 @@ class Team {
   [[nodiscard]] Team strict() const { return *this; }
   [[nodiscard]] int rank() const { return rank_; }
   [[nodiscard]] int size() const { return network_->size(); }
+  [[nodiscard]] static std::span<const CollectiveRule> rules() { return {}; }
   [[nodiscard]] static bool is_inter() { return false; }
   [[nodiscard]] bool is_me(int peer) const { return peer == rank_; }
   [[nodiscard]] int ahead(int distance) const { return (rank_ + size() + distance) % size(); }

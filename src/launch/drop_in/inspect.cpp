@@ -1,8 +1,6 @@
 #include "launch/drop_in/inspect.h"
 
 #include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 #include <algorithm>
 
@@ -13,6 +11,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "launch/drop_in/auditor.h"
+#include "launch/process/output_of.h"
 #include "loader/built_in_mpi.h"
 #include "loader/paths.h"
 
@@ -20,44 +19,17 @@ namespace weft::launch {
 namespace {
 
 // What the loader prints when it links the file, with the auditor, as it does for `ldd -r`.
-std::string loader_trace(std::string path) {
+std::string loader_trace(const std::string& path) {
   Environment environment = Environment::inherited();
   add_auditor(environment);
   for (const char* name : {"LD_TRACE_LOADED_OBJECTS", "LD_WARN", "LD_BIND_NOW", "WEFT_DROP_IN"}) {
     environment.set(name, "1");
   }
   environment.set("GLIBC_TUNABLES", "glibc.rtld.optional_static_tls=16777216");
-  std::vector<char*> variables;
-  for (const std::string& entry : environment.entries()) {
-    variables.push_back(const_cast<char*>(entry.c_str()));
-  }
-  variables.push_back(nullptr);
   // Weft's own loader, since the file's might be anything.
-  std::string own_loader(loader::ElfFile("/proc/self/exe").interpreter());
-  char* arguments[] = {own_loader.data(), path.data(), nullptr};
-
-  int ends[2];
-  if (pipe2(ends, O_CLOEXEC) != 0) fail_system("make a pipe");
-  const Descriptor from_loader(ends[0]);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], STDERR_FILENO);
-  pid_t child = 0;
-  const int error =
-      posix_spawn(&child, arguments[0], &actions, nullptr, arguments, variables.data());
-  posix_spawn_file_actions_destroy(&actions);
-  close(ends[1]);
-  errno = error;
-  if (error != 0) fail_system(format("run {}", own_loader));
-
-  std::string trace;
-  char piece[4096];
-  for (ssize_t size = 0; (size = read(from_loader.get(), piece, sizeof piece)) > 0;) {
-    trace.append(piece, size);
-  }
-  int status = 0;
-  waitpid(child, &status, 0);
+  const std::string arguments[] = {std::string(loader::ElfFile("/proc/self/exe").interpreter()),
+                                   path};
+  const auto [status, trace] = output_of(arguments, environment.entries(), true);
   if (status != 0 && trace.find("weft: ") == std::string::npos) {
     throw Failure(kStatusUsage, format("the loader cannot link {}\n{}", path, trimmed(trace)));
   }

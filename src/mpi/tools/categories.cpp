@@ -27,6 +27,7 @@ CategoryIndex category_of(const Setting& setting) {
     case offsetof(Settings, single_copy):
       return kMessages;
     case offsetof(Settings, shared_collectives):
+    case offsetof(Settings, collectives):
     case offsetof(Settings, reproducible):
     case offsetof(Settings, simd):
       return kCollectives;
