@@ -66,8 +66,8 @@ def test_the_source_makes_no_call():
     sample = "int PMPI_Send(int a) { f(MPI_Wtime()); return PMPI_Ssend(a); }"
     assert calls_made_in(sample) == ["MPI_Wtime", "PMPI_Ssend"]
     for path, code in coverage.code_under(SOURCE / "src"):
-        is_binding = path.relative_to(SOURCE).parts[1] in {"fortran", "cxx"}
-        assert is_binding or calls_made_in(code) == [], path
+        is_above = path.relative_to(SOURCE).parts[1] in {"fortran", "cxx", "cli"}
+        assert is_above or calls_made_in(code) == [], path
 
 
 def test_the_core_exports_only_its_own_names_under_one_private_version():
