@@ -26,5 +26,28 @@ block()
                                    COMPATIBILITY AnyNewerVersion)
 
   install(DIRECTORY ${lib}/pkgconfig ${lib}/cmake DESTINATION lib)
-  install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/weft)
+endblock()
+
+# The manual, and what shells and module systems read.
+block()
+  set(packaging ${PROJECT_SOURCE_DIR}/packaging)
+  install(FILES ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/README.md
+          DESTINATION share/doc/weft)
+  install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/examples
+          DESTINATION share/doc/weft)
+
+  foreach(names "weft" "mpirun;mpiexec;oshrun" "mpicc;mpicxx;mpic++;mpifort;mpif90;mpif77;oshcc;oshc++")
+    list(GET names 0 page)
+    foreach(name IN LISTS names)
+      install(FILES ${packaging}/man/${page}.1 DESTINATION share/man/man1 RENAME ${name}.1)
+    endforeach()
+  endforeach()
+  foreach(name weft mpirun mpiexec)
+    install(FILES ${packaging}/completion.sh DESTINATION share/bash-completion/completions
+            RENAME ${name})
+  endforeach()
+
+  configure_file(${packaging}/modulefile.in ${PROJECT_BINARY_DIR}/modulefile @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/modulefile DESTINATION share/modulefiles/weft
+          RENAME ${PROJECT_VERSION})
 endblock()
