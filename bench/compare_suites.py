@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
-"""Runs the OSU or Intel benchmarks that came with another MPI, unchanged, on that MPI and on Weft in
-turns. Prints Weft's mean and least lead in each, and the sizes at which it is over 10% behind.
+"""Runs the OSU or Intel benchmarks that came with another MPI, unchanged, on that MPI and on Weft
+in turns. Prints Weft's mean and least lead in each, and the sizes at which it is over 10% behind.
 
 A PEER_PREFIX has bin/mpirun, and bin/IMB-MPI1 or libexec/osu-micro-benchmarks.
 """
@@ -20,8 +20,8 @@ from installations import output_of
 
 MOST_BYTES = 4 << 20
 OSU = (
-    "latency bw bibw allreduce reduce bcast gather scatter allgather alltoall reduce_scatter barrier "
-    "put_latency get_latency acc_latency put_bw get_bw"
+    "latency bw bibw allreduce reduce bcast gather scatter allgather alltoall reduce_scatter "
+    "barrier put_latency get_latency acc_latency put_bw get_bw"
 )
 IMB = (
     "PingPong PingPing Sendrecv Exchange Allreduce Reduce Bcast Gather Scatter Allgather Alltoall "

@@ -37,7 +37,7 @@ OUTSIDE_THE_CORE = {"launch"}
 SHARED_WITH_THE_CORE = {"base", "machine", "loader", "control", "diagnose"}
 
 # The core serves several binary interfaces, so it must not see any one's header.
-MAY_SEE_MPI_H = {"mpi", "shmem", "fortran", "cxx"}
+MAY_SEE_MPI_H = {"mpi", "shmem", "fortran", "cxx", "cli"}
 
 INCLUDE = re.compile(r'\s*#\s*include\s*[<"]([^>"]+)[>"]')
 

@@ -30,9 +30,9 @@ TEST(Verdict, AThousandRanksFoldIntoTwoLines) {
 }
 
 TEST(Verdict, AnIntercommunicatorHasExactlyOneRoot) {
-  const auto agree = [](std::vector<int> ours, std::vector<int> theirs) {
-    const std::vector<Intent> one = calling("MPI_Bcast", 0, std::move(ours));
-    const std::vector<Intent> other = calling("MPI_Bcast", 2, std::move(theirs));
+  const auto agree = [](const std::vector<int>& ours, const std::vector<int>& theirs) {
+    const std::vector<Intent> one = calling("MPI_Bcast", 0, ours);
+    const std::vector<Intent> other = calling("MPI_Bcast", 2, theirs);
     EXPECT_EQ(!disagreement_in(one, other), !disagreement_in(other, one));
     return !disagreement_in(one, other);
   };

@@ -1,6 +1,8 @@
 // BUILD: -pthread
 // STATUS: 35
 // SAYS: deadlock: ranks 0 and 1 wait for each other
+// The thread sanitizer has a thread of its own, which may run.
+// UNLESS: thread
 #include <mpi.h>
 #include <pthread.h>
 #include <stdint.h>

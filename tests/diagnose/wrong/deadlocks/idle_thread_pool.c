@@ -1,6 +1,8 @@
 // BUILD: -fopenmp
 // ENV: OMP_NUM_THREADS=3 OMP_WAIT_POLICY=passive
 // STATUS: 35
+// The thread sanitizer has a thread of its own, which may run.
+// UNLESS: thread
 #include <mpi.h>
 
 int main(void) {
