@@ -13,7 +13,8 @@ IN_OVERLAY = """
 mount -t tmpfs none layers
 for folder in usr etc var; do
   mkdir layers/$folder layers/work-$folder
-  mount -t overlay -o lowerdir=/$folder,upperdir=layers/$folder,workdir=layers/work-$folder none /$folder
+  layers=lowerdir=/$folder,upperdir=layers/$folder,workdir=layers/work-$folder
+  mount -t overlay -o $layers none /$folder
 done
 """
 

@@ -1,6 +1,8 @@
 #include "launch/move/criu.h"
 
 #include <fcntl.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <sys/mount.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -66,7 +68,7 @@ void Criu::become(std::vector<std::string> arguments) const {
        words[0], std::strerror(errno));
 }
 
-bool Criu::try_run(std::vector<std::string> arguments) const {
+bool Criu::try_run(std::vector<std::string> arguments, int socket) const {
   const pid_t child = fork();
   if (child < 0) fail_system("start CRIU");
   if (child == 0) {
@@ -78,7 +80,16 @@ bool Criu::try_run(std::vector<std::string> arguments) const {
     }
   }
   int status = -1;
-  TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
+  // CRIU corks the socket and leaves it so, which holds its last bytes and ours for 200 ms each.
+  const auto uncork = [socket] {
+    const int off = 0;
+    setsockopt(socket, IPPROTO_TCP, TCP_CORK, &off, sizeof off);
+  };
+  while (TEMP_FAILURE_RETRY(waitpid(child, &status, socket >= 0 ? WNOHANG : 0)) == 0) {
+    uncork();
+    usleep(2000);
+  }
+  if (socket >= 0) uncork();
   if (WIFEXITED(status) && WEXITSTATUS(status) == kStatusNotFound) {
     fail(ErrorClass::kOther, "CRIU is missing");
   }
@@ -92,14 +103,15 @@ void Criu::check() const {
        "kernel");
 }
 
-void Criu::dump(pid_t root, const std::string& folder, std::vector<std::string> arguments) const {
+void Criu::dump(pid_t root, const std::string& folder, std::vector<std::string> arguments,
+                int socket) const {
   const Descriptor work = make_scratch();
   // The limit is for deleted files that are still open, which go into the image.
   arguments.insert(
       arguments.begin(),
       {"dump", "--tree", format("{}", root), "--images-dir", folder, "--work-dir", path_of(work),
        "--leave-stopped", "--manage-cgroups=ignore", "--cpu-cap=ins", "--ghost-limit", "1G"});
-  if (!try_run(std::move(arguments))) fail(ErrorClass::kOther, "CRIU cannot save it");
+  if (!try_run(std::move(arguments), socket)) fail(ErrorClass::kOther, "CRIU cannot save it");
 }
 
 void Criu::save(pid_t root, const std::string& folder) const {
@@ -111,7 +123,7 @@ void Criu::send(pid_t root, const Descriptor& socket) const {
   make_blocking(socket);
   const Descriptor scratch = make_scratch();
   const std::string folder = path_of(scratch);
-  dump(root, folder, {"--page-server", "--ps-socket", format("{}", socket.get())});
+  dump(root, folder, {"--page-server", "--ps-socket", format("{}", socket.get())}, socket.get());
   for (const std::string& name : names_in(folder)) {
     const Descriptor file = open_file(format("{}/{}", folder, name), O_RDONLY);
     FileLabel label{{}, size_of(file)};

@@ -37,8 +37,9 @@ class Criu {
 
  private:
   [[noreturn]] void become(std::vector<std::string> arguments) const;
-  [[nodiscard]] bool try_run(std::vector<std::string> arguments) const;
-  void dump(pid_t root, const std::string& folder, std::vector<std::string> arguments) const;
+  [[nodiscard]] bool try_run(std::vector<std::string> arguments, int socket = -1) const;
+  void dump(pid_t root, const std::string& folder, std::vector<std::string> arguments,
+            int socket = -1) const;
 
   std::string command_;
 };
