@@ -33,6 +33,12 @@ block()
   set(packaging ${PROJECT_SOURCE_DIR}/packaging)
   install(FILES ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/README.md
           DESTINATION share/doc/weft)
+  # libsodium is linked statically, and its licence asks that its notice goes with each copy.
+  find_file(WEFT_SODIUM_NOTICE NAMES libsodium-dev/copyright libsodium/LICENSE libsodium/COPYING
+            PATH_SUFFIXES share/doc share/licenses)
+  if(WEFT_SODIUM_NOTICE)
+    install(FILES ${WEFT_SODIUM_NOTICE} DESTINATION share/doc/weft RENAME LICENSE.libsodium)
+  endif()
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/examples
           DESTINATION share/doc/weft)
 

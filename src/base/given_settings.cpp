@@ -54,7 +54,7 @@ std::string users_settings_folder() {
   return home.empty() ? "" : format("{}/.config", home);
 }
 
-std::vector<std::string> settings_files(std::string_view list) {
+std::vector<std::string> settings_files(std::string_view list, SettingsReader reader) {
   if (list == "none") return {};
   if (!list.empty()) {
     const std::vector<std::string_view> paths = words_of(list, ":");
@@ -65,15 +65,17 @@ std::vector<std::string> settings_files(std::string_view list) {
     paths.push_back(prefix + "/etc/weft.conf");
   }
   if (const std::string folder = users_settings_folder(); !folder.empty()) {
-    paths.push_back(format("{}/{}", folder, kTuningFileName));
+    if (reader == SettingsReader::kLauncher) {
+      paths.push_back(format("{}/{}", folder, kTuningFileName));
+    }
     paths.push_back(folder + "/weft.conf");
   }
   return paths;
 }
 
-GivenSettings GivenSettings::from_environment() {
+GivenSettings GivenSettings::from_environment(SettingsReader reader) {
   GivenSettings given;
-  given.add_files(secure_variable(kSettingsFilesVariable));
+  given.add_files(secure_variable(kSettingsFilesVariable), reader);
   std::vector<std::string_view> entries;
   for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
     entries.emplace_back(*entry);
@@ -82,8 +84,8 @@ GivenSettings GivenSettings::from_environment() {
   return given;
 }
 
-void GivenSettings::add_files(std::string_view list) {
-  for (const std::string& path : settings_files(list)) {
+void GivenSettings::add_files(std::string_view list, SettingsReader reader) {
+  for (const std::string& path : settings_files(list, reader)) {
     // A file that the user names must be there.
     const std::optional<std::string> text = list.empty() ? try_read_text_file(path, "settings file")
                                                          : read_text_file(path, "settings file");
@@ -136,6 +138,8 @@ bool GivenSettings::give(std::string_view name, std::string_view text, std::stri
   return false;
 }
 
-Settings Settings::from_environment() { return GivenSettings::from_environment().settings(); }
+Settings Settings::from_environment() {
+  return GivenSettings::from_environment(SettingsReader::kRank).settings();
+}
 
 }  // namespace weft

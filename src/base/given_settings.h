@@ -1,6 +1,7 @@
 // Where settings come from: files, other MPIs' variables, and Weft's own.
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <span>
 #include <string>
@@ -17,10 +18,14 @@ inline constexpr const char* kSettingsFilesVariable = "WEFT_SETTINGS_FILES";
 inline constexpr int kSettingsFileFormat = 1;
 inline constexpr std::string_view kTuningFileName = "weft-tuning.conf";
 
+// The tuning file is a launcher's alone: ranks that each read their own host's could disagree on a
+// collective's algorithm.
+enum class SettingsReader : std::uint8_t { kLauncher, kRank };
+
 // Empty if the environment names none.
 std::string users_settings_folder();
 // The site's files and then the user's, or those that `list` names. They need not exist.
-std::vector<std::string> settings_files(std::string_view list);
+std::vector<std::string> settings_files(std::string_view list, SettingsReader reader);
 
 // What is added later overrides what was added before. Each `add` throws an Error that names the
 // origin of a value that is not valid.
@@ -36,9 +41,9 @@ class GivenSettings {
   };
 
   // Reads the files, and then this process's variables.
-  static GivenSettings from_environment();
+  static GivenSettings from_environment(SettingsReader reader);
 
-  void add_files(std::string_view list);
+  void add_files(std::string_view list, SettingsReader reader);
   void add_file_text(std::string_view text, const std::string& path);
   // From "NAME=VALUE". Weft's own override other MPIs'.
   void add_variables(std::span<const std::string_view> entries);

@@ -75,6 +75,7 @@ TEST(Names, LoseSignaturesAndSuffixes) {
 TEST(Names, TellCallsAndWeftsLibraries) {
   EXPECT_EQ(call_name("PMPI_Send"), "MPI_Send");
   EXPECT_EQ(call_name("pshmem_fence"), "shmem_fence");
+  EXPECT_EQ(call_name("weft_short_Recv"), "MPI_Recv");
   EXPECT_EQ(call_name("MPI_SEND"), "");
   EXPECT_TRUE(is_weft_library("/opt/lib/weft/mpich/libmpi.so.12"));
   EXPECT_FALSE(is_weft_library("/usr/lib/libmpiP.so"));

@@ -60,6 +60,11 @@ def test_jobs_pick_up_the_file_that_it_writes(tmp_path):
         result = run(*MPIRUN, "-n", 4, "./a.out", cwd=tmp_path, HOME=tmp_path, XDG_CONFIG_HOME="")
         assert result.stdout == f"{frames}\n"
 
+    # Only the launcher reads it, so that ranks on different hosts cannot disagree.
+    file.write_text(f"{head}WEFT_COLLECTIVES = nonsense\n")
+    assert run(*MPIRUN, "true", check=False, HOME=tmp_path, XDG_CONFIG_HOME="").returncode == 2
+    assert run("./a.out", cwd=tmp_path, HOME=tmp_path, XDG_CONFIG_HOME="").stdout == "0\n"
+
 
 def test_it_replaces_only_its_own_file_and_only_with_results(tmp_path):
     file = tmp_path / "mine.conf"

@@ -45,7 +45,7 @@ std::string readable_name(std::string_view symbol) {
 std::string call_name(std::string_view function) {
   // A generated entry point jumps to its body, and leaves no frame of its own.
   function = function.substr(0, function.find("::"));  // a lambda has its function's name first
-  for (const std::string_view stem : {"weft_body_", "weft_observed_"}) {
+  for (const std::string_view stem : {"weft_body_", "weft_observed_", "weft_short_"}) {
     if (function.starts_with(stem)) return std::string("MPI_").append(function.substr(stem.size()));
   }
   if (function.starts_with("PMPI") || function.starts_with("pshmem")) function.remove_prefix(1);

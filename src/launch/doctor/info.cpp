@@ -75,7 +75,7 @@ std::vector<std::string_view> installed_abis() {
 
 GivenSettings checked_settings() {
   for (const std::string& sentence : misspelt_settings(Environment::inherited())) report(sentence);
-  GivenSettings settings = GivenSettings::from_environment();
+  GivenSettings settings = GivenSettings::from_environment(SettingsReader::kLauncher);
   check_network_settings(settings);
   for (const std::string& sentence : unknown_settings(settings)) report(sentence);
   return settings;
@@ -88,7 +88,8 @@ GivenSettings::Given value_of(const Setting& setting, const GivenSettings& setti
 }
 
 std::vector<std::string> files_of_settings() {
-  return settings_files(Environment::inherited().get(kSettingsFilesVariable).value_or(""));
+  return settings_files(Environment::inherited().get(kSettingsFilesVariable).value_or(""),
+                        SettingsReader::kLauncher);
 }
 
 template <typename Items, typename Write>

@@ -40,7 +40,8 @@ GivenSettings settle_settings(const Environment& own, JobMap& map) {
   named.apply(map.variables);
   GivenSettings given;
   given.add_files(
-      named.get(kSettingsFilesVariable).value_or(own.get(kSettingsFilesVariable).value_or("")));
+      named.get(kSettingsFilesVariable).value_or(own.get(kSettingsFilesVariable).value_or("")),
+      SettingsReader::kLauncher);
   given.add_variables(own.entries());
   given.add_variables(map.variables);
   check_network_settings(given);

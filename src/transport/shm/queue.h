@@ -181,13 +181,15 @@ class Reader {
     return queue_->data + head_.after(slot.length).payload_offset(slot.length);
   }
 
+  [[nodiscard]] bool is_at_end_of_batch() const { return (head_.slots + 1) % kBatchSlots == 0; }
+
   // Steps past the oldest frame if there is one and `take(slot)` is true, which it must not be for
   // a payload outside the slot. It leaves one in each batch to `consume`, which gives room back.
   template <typename Take>
   [[gnu::always_inline]] bool try_take(Take take) {
     const Slot& slot = opaque(queue_->slots[head_.slots % kQueueSlots]);
     const std::uint32_t end = head_.slots + 1;
-    if (end % kBatchSlots == 0) [[unlikely]]
+    if (is_at_end_of_batch()) [[unlikely]]
       return false;
     if (slot.stamp.load(std::memory_order_acquire) != static_cast<std::uint16_t>(end)) [[unlikely]]
       return false;

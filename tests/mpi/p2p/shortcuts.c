@@ -1,6 +1,9 @@
 // Short blocking messages between a busy pair, whose arguments the library remembers.
 // ranks: 2
 // not checked: it relies on buffering, and makes mistakes on purpose
+#include <sched.h>
+#include <stdatomic.h>
+
 #include "check.h"
 
 enum { kWarm = 40 };
@@ -59,11 +62,58 @@ static void order_and_mistakes(MPI_Comm comm, MPI_Comm other) {
   CHECK_ERROR(MPI_Recv(bytes, 4, MPI_CHAR, 0, 0, comm, MPI_STATUS_IGNORE), MPI_ERR_TRUNCATE, "");
 }
 
+static void await_step(atomic_int* step, int wanted) {
+  while (atomic_load(step) != wanted) sched_yield();
+}
+
+// Rank 1 has more sends than a ring holds, and only its receives can move the rest.
+static void receives_move_other_work(void) {
+  enum { kSends = 600, kFirst = 400, kReceives = 200 };
+  if (!is_on_one_host(MPI_COMM_WORLD) || getenv("WEFT_TRANSPORTS")) return;
+  static MPI_Request requests[kSends];
+  atomic_int* step = NULL;
+  MPI_Win window;
+  MPI_Aint bytes = 0;
+  int unit = 0;
+  char out = 0;
+  char in = 0;
+  MPI_Win_allocate_shared(sizeof *step, 1, MPI_INFO_NULL, MPI_COMM_WORLD, (void*)&step, &window);
+  MPI_Win_shared_query(window, 0, &bytes, &unit, (void*)&step);
+  if (rank == 0) atomic_store(step, 0);
+  for (int turn = 0; turn < kWarm; ++turn) {
+    MPI_Sendrecv(&out, 1, MPI_CHAR, 1 - rank, 0, &in, 1, MPI_CHAR, 1 - rank, 0, MPI_COMM_WORLD,
+                 MPI_STATUS_IGNORE);
+  }
+  MPI_Barrier(MPI_COMM_WORLD);
+  if (rank == 0) {
+    atomic_store(step, 1);
+    await_step(step, 2);
+    for (int turn = 0; turn < kReceives; ++turn) MPI_Send(&out, 1, MPI_CHAR, 1, 0, MPI_COMM_WORLD);
+    for (int turn = 0; turn < kSends; ++turn) {
+      if (turn == kFirst) atomic_store(step, 3);
+      MPI_Recv(&in, 1, MPI_CHAR, 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    }
+    atomic_store(step, 4);
+  } else {
+    await_step(step, 1);
+    for (int turn = 0; turn < kSends; ++turn)
+      MPI_Isend(&out, 1, MPI_CHAR, 0, 0, MPI_COMM_WORLD, &requests[turn]);
+    atomic_store(step, 2);
+    await_step(step, 3);
+    for (int turn = 0; turn < kReceives; ++turn)
+      MPI_Recv(&in, 1, MPI_CHAR, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    await_step(step, 4);
+    CHECK_EQ(MPI_Waitall(kSends, requests, MPI_STATUSES_IGNORE), MPI_SUCCESS);
+  }
+  MPI_Win_free(&window);
+}
+
 int main(void) {
   MPI_Comm comms[5];  // the first and the last share a lane
   MPI_Init(NULL, NULL);
   return_errors();
   rank = rank_in(MPI_COMM_WORLD);
+  receives_move_other_work();
   for (int index = 0; index < 5; ++index) MPI_Comm_dup(MPI_COMM_WORLD, &comms[index]);
   warm_up(comms[0]);
   every_size_and_status(comms[0]);
