@@ -64,8 +64,8 @@ class Endpoint final : public progress::Lane, private transport::Sink {
       return -1;
     }
     transport::shm::Reader& ring = channel->local.incoming();
-    // A Route takes the rest of each batch and counts no turns, so this one is left to a poll.
-    if (ring.is_at_end_of_batch()) [[unlikely]]
+    // A Route takes the rest of each batch and counts no turns, so some ends are left to a poll.
+    if (ring.is_at_end_of_batches(2)) [[unlikely]]
       return -1;
     const transport::shm::Slot* slot = ring.peek();
     const auto arrived = [&] { return (slot = ring.peek()) != nullptr; };

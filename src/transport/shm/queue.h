@@ -181,7 +181,10 @@ class Reader {
     return queue_->data + head_.after(slot.length).payload_offset(slot.length);
   }
 
-  [[nodiscard]] bool is_at_end_of_batch() const { return (head_.slots + 1) % kBatchSlots == 0; }
+  // Whether the oldest frame is the last of a run of so many batches.
+  [[nodiscard]] bool is_at_end_of_batches(std::uint32_t count) const {
+    return (head_.slots + 1) % (count * kBatchSlots) == 0;
+  }
 
   // Steps past the oldest frame if there is one and `take(slot)` is true, which it must not be for
   // a payload outside the slot. It leaves one in each batch to `consume`, which gives room back.
@@ -189,7 +192,7 @@ class Reader {
   [[gnu::always_inline]] bool try_take(Take take) {
     const Slot& slot = opaque(queue_->slots[head_.slots % kQueueSlots]);
     const std::uint32_t end = head_.slots + 1;
-    if (is_at_end_of_batch()) [[unlikely]]
+    if (is_at_end_of_batches(1)) [[unlikely]]
       return false;
     if (slot.stamp.load(std::memory_order_acquire) != static_cast<std::uint16_t>(end)) [[unlikely]]
       return false;

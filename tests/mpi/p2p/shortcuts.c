@@ -75,33 +75,33 @@ static void receives_move_other_work(void) {
   MPI_Win window;
   MPI_Aint bytes = 0;
   int unit = 0;
-  char out = 0;
-  char in = 0;
+  long out = 0;
+  long in = 0;
   MPI_Win_allocate_shared(sizeof *step, 1, MPI_INFO_NULL, MPI_COMM_WORLD, (void*)&step, &window);
   MPI_Win_shared_query(window, 0, &bytes, &unit, (void*)&step);
   if (rank == 0) atomic_store(step, 0);
   for (int turn = 0; turn < kWarm; ++turn) {
-    MPI_Sendrecv(&out, 1, MPI_CHAR, 1 - rank, 0, &in, 1, MPI_CHAR, 1 - rank, 0, MPI_COMM_WORLD,
-                 MPI_STATUS_IGNORE);
+    MPI_Send(&out, 1, MPI_LONG, 1 - rank, 0, MPI_COMM_WORLD);
+    MPI_Recv(&in, 1, MPI_LONG, 1 - rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
   }
   MPI_Barrier(MPI_COMM_WORLD);
   if (rank == 0) {
     atomic_store(step, 1);
     await_step(step, 2);
-    for (int turn = 0; turn < kReceives; ++turn) MPI_Send(&out, 1, MPI_CHAR, 1, 0, MPI_COMM_WORLD);
+    for (int turn = 0; turn < kReceives; ++turn) MPI_Send(&out, 1, MPI_LONG, 1, 0, MPI_COMM_WORLD);
     for (int turn = 0; turn < kSends; ++turn) {
       if (turn == kFirst) atomic_store(step, 3);
-      MPI_Recv(&in, 1, MPI_CHAR, 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+      MPI_Recv(&in, 1, MPI_LONG, 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     }
     atomic_store(step, 4);
   } else {
     await_step(step, 1);
     for (int turn = 0; turn < kSends; ++turn)
-      MPI_Isend(&out, 1, MPI_CHAR, 0, 0, MPI_COMM_WORLD, &requests[turn]);
+      MPI_Isend(&out, 1, MPI_LONG, 0, 0, MPI_COMM_WORLD, &requests[turn]);
     atomic_store(step, 2);
     await_step(step, 3);
     for (int turn = 0; turn < kReceives; ++turn)
-      MPI_Recv(&in, 1, MPI_CHAR, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+      MPI_Recv(&in, 1, MPI_LONG, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     await_step(step, 4);
     CHECK_EQ(MPI_Waitall(kSends, requests, MPI_STATUSES_IGNORE), MPI_SUCCESS);
   }
