@@ -37,7 +37,8 @@ OUTSIDE_THE_CORE = {"launch"}
 SHARED_WITH_THE_CORE = {"base", "machine", "loader", "control", "diagnose"}
 
 # The core serves several binary interfaces, so it must not see any one's header.
-MAY_SEE_MPI_H = {"mpi", "shmem", "fortran", "cxx", "cli"}
+MAY_SEE_MPI_H = {"mpi", "shmem", "fortran", "cxx"}
+MPI_PROGRAMS = {Path("src/cli/time_collectives.c")}
 
 INCLUDE = re.compile(r'\s*#\s*include\s*[<"]([^>"]+)[>"]')
 
@@ -54,6 +55,7 @@ def faults_in(path: Path, text: str) -> Iterator[str]:
     if layer not in ROW_OF:
         yield f"{path}: src/{layer} is not a layer; give it a row in scripts/check_layers.py"
         return
+    may_see_mpi_h = layer in MAY_SEE_MPI_H or path in MPI_PROGRAMS
     for number, line in enumerate(text.splitlines(), start=1):
         if not (match := INCLUDE.match(line)):
             continue
@@ -61,7 +63,7 @@ def faults_in(path: Path, text: str) -> Iterator[str]:
         other = header.partition("/")[0]
         if ".." in header.split("/") or other == ".":
             yield f"{path}:{number}: name {header} by its path from src/"
-        elif posixpath.basename(header) == "mpi.h" and layer not in MAY_SEE_MPI_H:
+        elif posixpath.basename(header) == "mpi.h" and not may_see_mpi_h:
             yield f"{path}:{number}: {layer} must not include mpi.h"
         elif other in ROW_OF and not may_include(layer, other):
             yield f"{path}:{number}: {layer} must not include {header}"

@@ -63,7 +63,7 @@ static void order_and_mistakes(MPI_Comm comm, MPI_Comm other) {
 }
 
 static void await_step(atomic_int* step, int wanted) {
-  while (atomic_load(step) != wanted) sched_yield();
+  while (atomic_load(step) < wanted) sched_yield();
 }
 
 // Rank 1 has more sends than a ring holds, and only its receives can move the rest.
