@@ -12,6 +12,10 @@ foreach(program weft_tool mpirun)
     target_link_options(${program} PRIVATE -static-libgcc)
   endif()
 endforeach()
+# Nothing but a debugger uses some of these, and they should outlive `strip`.
+foreach(name proctable proctable_size being_debugged debug_state i_am_starter partial_attach_ok Breakpoint)
+  target_link_options(mpirun PRIVATE LINKER:--export-dynamic-symbol=MPIR_${name})
+endforeach()
 foreach(name mpiexec mpirun_rsh oshrun)
   add_custom_command(TARGET mpirun POST_BUILD
     COMMAND ${CMAKE_COMMAND} -E create_symlink mpirun ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name})

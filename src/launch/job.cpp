@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "diagnose/stall/report.h"
+#include "launch/debugger/process_table.h"
 #include "launch/head/chorus.h"
 #include "launch/head/detective.h"
 #include "launch/head/guest.h"
@@ -51,16 +52,20 @@ class Job {
     offer_status(reception_, detective_, process.guard);
   }
 
-  int run(const JobMap& map, const Settings& settings) {
+  int run(const JobMap& map, const Settings& settings, ProcessTable& table) {
+    table_ = &table;
     profile_ = ProfileCollector::start(map, settings);
     grace_ms_ = map.grace_ms;
     timeout_ms_ = map.timeout_ms;
     if (timeout_ms_ > 0) timeout_ = from_now(timeout_ms_);
     for (const std::string& note : map.notes) output_.say(note);
     if (moves_.try_restart(map)) return run();
-    worlds_.launch_first(map, [this](const std::optional<Verdict>& failure) {
-      if (failure) fail(*failure);
-    });
+    worlds_.launch_first(map, ProcessTable::is_awaited(),
+                         [this](const std::optional<Verdict>& failure) {
+                           if (failure) return fail(*failure);
+                           table_->hand_over();
+                           process_.start_errand();
+                         });
     return run();
   }
 
@@ -174,6 +179,10 @@ class Job {
   template <typename OfAWorld>
   void hear(int agent, const OfAWorld& item) {
     worlds_.hear(agent, item);
+  }
+  void hear(int agent, const news::Started& started) {
+    if (started.world == 0 && table_ != nullptr) table_->add(started.processes);
+    worlds_.hear(agent, started);
   }
   void hear(int agent, const news::Printed& printed) { output_.hear(agent, printed); }
   void hear(int /*agent*/, const news::Drained& drained) { output_.hear(drained); }
@@ -360,6 +369,8 @@ class Job {
       } else if (process_.is_guards_death(*signal)) {
         interrupt({kStatusFailure, ""}, 0);
         kill_all();
+      } else if (process_.is_end_of_errand(*signal)) {
+        if (ProcessTable::is_awaited()) tell_all(order::Release{0});
       } else if (number == SIGWINCH) {
         tell_all(order::Resize{output_.screen()});
       } else if (number == SIGTSTP || number == SIGCONT || process_.is_for_the_ranks(*signal)) {
@@ -398,6 +409,7 @@ class Job {
   std::vector<int> held_signals_;
   std::optional<Guest> guest_;
   std::unique_ptr<ProfileCollector> profile_;
+  ProcessTable* table_ = nullptr;  // null in a guest's job
   std::set<std::string> notes_;
   Milliseconds grace_ms_;
   Milliseconds timeout_ms_ = 0;
@@ -414,10 +426,12 @@ class Job {
 }  // namespace
 
 int run_job(const JobSpec& spec, const JobMap& map) {
-  return run_guarded([&](const Guarded& process) {
+  ProcessTable table(map);
+  const auto run = [&](const Guarded& process) {
     const Settings settings = map.settings();
-    return Job(spec, settings, process).run(map, settings);
-  });
+    return Job(spec, settings, process).run(map, settings, table);
+  };
+  return run_guarded(run, [&] { table.publish(); });
 }
 
 int run_job_for_guest() {

@@ -7,7 +7,8 @@
 
 namespace weft::launch {
 
-void Worlds::launch_first(JobMap map, Outcome outcome) {
+void Worlds::launch_first(JobMap map, bool holds_ranks, Outcome outcome) {
+  holds_first_ = holds_ranks;
   universe_size_ = map.universe_size;
   survive_failures_ = map.settings().fault_tolerance != 0;
   launch({.map = std::move(map)}, std::move(outcome));
@@ -118,7 +119,7 @@ void Worlds::finish_stage(int number, int agent, const std::optional<Verdict>& f
   if (failure) return give_up(number, *failure);
   if (!world->awaited.empty()) return;
   if (world->stage == Stage::kPreparing)
-    return begin_stage(*world, Stage::kStarting, order::Start{number});
+    return begin_stage(*world, Stage::kStarting, order::Start{number, number == 0 && holds_first_});
   world->stage = Stage::kRunning;
   if (world->outcome) std::exchange(world->outcome, {})(std::nullopt);
   if (world->running.empty() && world->order.is_spawned) drop(number);

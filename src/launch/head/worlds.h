@@ -21,7 +21,8 @@ class Worlds {
   Worlds(const JobSpec& spec, Agent& root, Roster& roster, Output& output)
       : spec_(spec), root_(root), roster_(roster), output_(output) {}
 
-  void launch_first(JobMap map, Outcome outcome);
+  // Ranks that are held wait in MPI_Init for order::Release.
+  void launch_first(JobMap map, bool holds_ranks, Outcome outcome);
   // If it fails, those of its ranks that were started are killed, and the job goes on.
   void spawn(const control::SpawnQuestion& question, const Outcome& outcome);
 
@@ -101,6 +102,7 @@ class Worlds {
   std::vector<Host> pool_;  // with the ranks of all live worlds
   std::optional<int> universe_size_;
   bool survive_failures_ = false;
+  bool holds_first_ = false;
   Arbiter arbiter_{[this](const control::Bulletin& news) { root_.obey({kEveryAgent, news}); }};
   std::optional<Verdict> first_loss_;
   bool has_had_survivors_ = false;  // in a world that has been dropped

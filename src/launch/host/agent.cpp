@@ -206,7 +206,11 @@ void Agent::carry_out(const order::Prepare& prepare) {
 
 void Agent::carry_out(const order::Start& start) {
   if (Ranks* ranks = find(start.world); ranks != nullptr && !ending_.has_begun())
-    ranks->allow_start();
+    ranks->allow_start(start.holds_ranks);
+}
+
+void Agent::carry_out(const order::Release& release) {
+  if (Ranks* ranks = find(release.world)) ranks->release();
 }
 
 void Agent::carry_out(const order::Drop& drop) {

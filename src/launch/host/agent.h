@@ -50,6 +50,7 @@ class Agent {
   void carry_out(const order::Enlist& enlist);
   void carry_out(const order::Prepare& prepare);
   void carry_out(const order::Start& start);
+  void carry_out(const order::Release& release);
   void carry_out(const order::Drop& drop);
   void carry_out(const order::Reply& reply);
   void carry_out(const order::Credit& credit);

@@ -89,6 +89,26 @@ Lookout::Sighting Ranks::sight(int local) const {
   return {name, rank.programs == 0 ? Standing::kStarting : Standing::kFinalized, rank.child};
 }
 
+void Ranks::allow_start(bool are_held) {
+  is_starting_ = true;
+  are_held_ = are_held && listener_;
+  if (are_held_) watched_.remove(listener_->descriptor());
+}
+
+void Ranks::release() {
+  if (std::exchange(are_held_, false) && listener_)
+    watched_.add(listener_->descriptor(), key_of(Watched::kListener, 0));
+}
+
+std::vector<news::RankProcess> Ranks::processes() const {
+  std::vector<news::RankProcess> processes;
+  for (int local = 0; local < size(); ++local) {
+    processes.push_back(
+        {rank_of(local), ranks_[local].child, plan_.programs[plan_.ranks[local].app_number].file});
+  }
+  return processes;
+}
+
 void Ranks::cancel_start() {
   is_starting_ = false;
   started_ = size();
@@ -101,7 +121,7 @@ bool Ranks::start_some(Capture& capture, Feed& feed) {
     while (started_ < size() && now_ms() < pause) start_rank(started_++, capture, feed);
     inquest_.begin();
     if (started_ < size()) return true;
-    news_.emplace_back(news::Started{world_.world});
+    news_.emplace_back(news::Started{world_.world, {}, processes()});
   } catch (const std::exception&) {
     news_.emplace_back(news::Started{world_.world, current_verdict()});
     has_failed_ = true;

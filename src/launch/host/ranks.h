@@ -44,7 +44,9 @@ class Ranks {
   void park() { is_parked_ = true; }
   void adopt(int local, pid_t child);
 
-  void allow_start() { is_starting_ = true; }
+  // Ranks that are held get no answer, and so wait in MPI_Init, until `release`.
+  void allow_start(bool are_held);
+  void release();
   void cancel_start();
   // Starts ranks for a moment, if it may and some are left; true if it did.
   bool start_some(Capture& capture, Feed& feed);
@@ -103,6 +105,7 @@ class Ranks {
   [[nodiscard]] control::CardQuestion card_key(int local) const;
   [[nodiscard]] Lookout::Sighting sight(int local) const;
   void start_rank(int local, Capture& capture, Feed& feed);
+  [[nodiscard]] std::vector<news::RankProcess> processes() const;
 
   void accept_callers();
   void hear_caller(int descriptor);
@@ -149,6 +152,7 @@ class Ranks {
   int live_processes_ = 0;  // children, and holders
   std::optional<Suspect> suspect_;
   bool is_starting_ = false;
+  bool are_held_ = false;
   bool is_parked_ = false;
   bool has_failed_ = false;
   bool has_told_end_ = false;

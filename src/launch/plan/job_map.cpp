@@ -128,10 +128,11 @@ Starter starter_of(const JobSpec& spec, const GivenSettings& given, const HostSo
 }
 
 // Each of these keeps state in the ranks' agents, which would not move with the ranks.
-void check_migratable(const Settings& settings) {
+void check_migratable(const JobSpec& spec, const Settings& settings) {
   const char* other = settings.fault_tolerance != 0 ? "--with-ft"
                       : settings.profile != 0       ? "--profile"
                       : settings.trace != 0         ? "--trace"
+                      : spec.gdb_rank               ? "--gdb"
                                                     : nullptr;
   if (settings.migratable == 0 || other == nullptr) return;
   fail(ErrorClass::kArg, "a job cannot have both --migratable and {}", other);
@@ -173,10 +174,11 @@ JobMap map_job(const JobSpec& spec, const std::vector<Host>& pool) {
 JobMap map_job(const JobSpec& spec, const std::vector<Host>& pool, const Environment& own) {
   JobMap map{.variables = own.values_of(spec.variables),
              .output = spec.output,
-             .stdin_rank = spec.stdin_rank};
+             .stdin_rank = spec.gdb_rank ? spec.gdb_rank : spec.stdin_rank,
+             .gdb_rank = spec.gdb_rank};
   const GivenSettings given = settle_settings(own, map);
   const Settings& settings = given.settings();
-  check_migratable(settings);
+  check_migratable(spec, settings);
   map.grace_ms = spec.grace_ms.value_or(settings.grace_ms);
   map.timeout_ms = spec.timeout_ms.value_or(0);
   map.layout = layout_of(spec, settings);
@@ -187,9 +189,9 @@ JobMap map_job(const JobSpec& spec, const std::vector<Host>& pool, const Environ
   std::vector<std::string> ignored = spec.ignored;
   assign_hosts(spec, sources, map, ignored);
   note_ignored(ignored, map);
-  if (spec.stdin_rank.value_or(0) >= map.size()) {
-    fail(ErrorClass::kArg, "--stdin is {}, but the job has ranks 0 to {}", *spec.stdin_rank,
-         map.size() - 1);
+  if (map.stdin_rank.value_or(0) >= map.size()) {
+    fail(ErrorClass::kArg, "{} is {}, but the job has ranks 0 to {}",
+         map.gdb_rank ? "--gdb" : "--stdin", *map.stdin_rank, map.size() - 1);
   }
 
   map.starter = starter_of(spec, given, sources, map);

@@ -49,6 +49,7 @@ struct JobMap {
   Layout layout;
   OutputStyle output;
   std::optional<int> stdin_rank;
+  std::optional<int> gdb_rank;
   Milliseconds grace_ms = 0;
   Milliseconds timeout_ms = 0;     // 0: no limit
   std::vector<std::string> notes;  // to print once, before the ranks start

@@ -81,6 +81,7 @@ struct JobSpec {
   std::optional<Milliseconds> timeout_ms;  // 0: no limit
   bool fails_with_any_rank = false;        // even with one that it survives, as under Hydra
   std::optional<int> stdin_rank = 0;
+  std::optional<int> gdb_rank;  // it runs under gdb, which takes the standard input
   OutputStyle output;
   Checkpoints checkpoints;
   std::vector<std::string>

@@ -79,6 +79,10 @@ void note_overload(const Layout& layout, Plan& plan) {
 
 }  // namespace
 
+const Program& Plan::program_of(int local) const {
+  return gdb && ranks[local].rank == stdin_rank ? *gdb : programs[ranks[local].app_number];
+}
+
 std::vector<std::string> Plan::rank_variables(int local, std::string_view socket_name) const {
   return launch::rank_variables(
       {ranks[local].rank, world_size, local, size(), ranks[local].app_number, universe_size},
@@ -97,6 +101,8 @@ Plan make_plan(const JobMap& map, int host, std::int64_t descriptor_limit, bool 
   check_descriptors(static_cast<std::int64_t>(ranks.size()), descriptor_limit, where);
   for (const int rank : ranks) plan.ranks.push_back({rank, map.ranks[rank].app_number});
   if (!are_running) find_programs(map, map.hosts[host], where, plan);
+  if (map.gdb_rank && map.ranks[*map.gdb_rank].host == host)
+    plan.gdb = under_gdb(plan.programs[map.ranks[*map.gdb_rank].app_number]);
 
   ClaimedPlacement claimed = bind_ranks(map.layout, ranks);
   plan.core_claims = std::move(claimed.claims);

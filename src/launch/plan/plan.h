@@ -27,8 +27,10 @@ struct Plan {
   Milliseconds grace_ms = 0;
   Milliseconds timeout_ms = 0;    // 0: no limit
   std::optional<int> stdin_rank;  // in the job
+  std::optional<Program> gdb;     // what that rank runs in place of its program
 
   [[nodiscard]] int size() const { return static_cast<int>(ranks.size()); }
+  [[nodiscard]] const Program& program_of(int local) const;
   // The "NAME=VALUE" entries that tell `ranks[local]`, and the scripts around it, who it is.
   [[nodiscard]] std::vector<std::string> rank_variables(int local,
                                                         std::string_view socket_name) const;

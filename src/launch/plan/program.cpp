@@ -53,6 +53,13 @@ std::vector<std::string> places_to_look(const Program& program, std::string_view
   return paths;
 }
 
+std::string from_root(const std::string& path, const std::string& directory) {
+  if (path.starts_with('/')) return path;
+  char own[PATH_MAX];
+  const char* home = directory.empty() ? getcwd(own, sizeof own) : directory.c_str();
+  return home != nullptr ? format("{}/{}", home, path) : path;
+}
+
 // 0, or the errno that says why not.
 int check_runnable(const std::string& path) {
   struct stat facts {};
@@ -80,6 +87,7 @@ Program find_program(const MappedProgram& wanted, Environment job_environment,
     const int error = check_runnable(path);
     if (error == 0) {
       program.path = path;
+      program.file = from_root(path, program.directory);
       prepare_drop_in(program);
       return program;
     }
@@ -91,6 +99,18 @@ Program find_program(const MappedProgram& wanted, Environment job_environment,
                                         name.find('/') == std::string::npos
                                             ? "it is not in PATH or in the working directory"
                                             : "there is no such file"));
+}
+
+Program under_gdb(const Program& program) {
+  Program gdb = program;
+  gdb.arguments = {"gdb", "--quiet", "--args", program.path};
+  gdb.arguments.insert(gdb.arguments.end(), program.arguments.begin() + 1, program.arguments.end());
+  for (const std::string& path : places_to_look(gdb, "", "")) {
+    if (check_runnable(path) != 0) continue;
+    gdb.path = path;
+    return gdb;
+  }
+  throw Failure(kStatusNotFound, format("--gdb needs gdb{}, but it is not in PATH", program.where));
 }
 
 Failure cannot_execute(const Program& program, int error) {

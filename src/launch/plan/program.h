@@ -11,6 +11,7 @@ namespace weft::launch {
 
 struct Program {
   std::string path;  // has a slash, and holds in `directory`
+  std::string file;  // the same from the root
   std::vector<std::string> arguments;
   std::string directory;  // absolute, or empty for the launcher's own
   Environment environment;
@@ -26,6 +27,9 @@ struct Surroundings {
 // program's directory and in the launcher's. Throws a Failure if it finds nothing to run.
 Program find_program(const MappedProgram& wanted, Environment job_environment,
                      const Surroundings& surroundings);
+
+// gdb, ready to run the program. Throws a Failure if there is no gdb.
+Program under_gdb(const Program& program);
 
 // For a program that was found, but that the kernel refused with this errno.
 Failure cannot_execute(const Program& program, int error);

@@ -53,7 +53,8 @@ rlimit raise_descriptor_limit() {
 
 class Guard {
  public:
-  Guard(const Signals& signals, pid_t agent) : signals_(signals), agent_(agent) {}
+  Guard(const Signals& signals, pid_t agent, const std::function<void()>& errand)
+      : signals_(signals), agent_(agent), errand_(errand) {}
 
   // Returns the agent's wait status.
   int wait_for_agent() {
@@ -61,7 +62,11 @@ class Guard {
       pollfd readable{signals_.descriptor(), POLLIN};
       poll(&readable, 1, -1);
       while (const std::optional<Signal> signal = signals_.try_take()) {
-        if (signal->number != SIGCHLD) {
+        if (signal->number == errand_signal()) {
+          if (signal->sender != agent_) continue;
+          errand_();
+          kill(agent_, errand_signal());
+        } else if (signal->number != SIGCHLD) {
           pass_on(*signal);
         } else if (const std::optional<int> status = reap()) {
           return *status;
@@ -93,6 +98,7 @@ class Guard {
 
   const Signals& signals_;
   pid_t agent_;
+  const std::function<void()>& errand_;
   bool was_interrupted_ = false;
 };
 
@@ -115,7 +121,16 @@ bool Guarded::is_for_the_ranks(const Signal& signal) const {
   return (signal.number == SIGUSR1 || signal.number == SIGUSR2) && signal.sender == guard;
 }
 
-int run_guarded(const std::function<int(const Guarded&)>& agent) {
+void Guarded::start_errand() const {
+  if (getppid() == guard) kill(guard, errand_signal());
+}
+
+bool Guarded::is_end_of_errand(const Signal& signal) const {
+  return signal.number == errand_signal() && signal.sender == guard;
+}
+
+int run_guarded(const std::function<int(const Guarded&)>& agent,
+                const std::function<void()>& errand) {
   open_closed_streams();
   const Signals signals;
   const Guarded process{signals, {signals.original_mask(), raise_descriptor_limit()}, getpid()};
@@ -128,7 +143,7 @@ int run_guarded(const std::function<int(const Guarded&)>& agent) {
   if (child < 0) fail_system("start the job");
   if (child == 0) become_agent(process, agent);
 
-  Guard guard(signals, child);
+  Guard guard(signals, child, errand);
   const int status = guard.wait_for_agent();
   if (WIFSIGNALED(status)) {
     if (adopts_orphans) kill_orphans();

@@ -25,13 +25,18 @@ struct Guarded {
   [[nodiscard]] bool is_guards_death(const Signal& signal) const;
   // SIGUSR1 or SIGUSR2. One that was sent to the whole process group counts once.
   [[nodiscard]] bool is_for_the_ranks(const Signal& signal) const;
+  // Has the guard run its errand, and answer with a signal.
+  void start_errand() const;
+  [[nodiscard]] bool is_end_of_errand(const Signal& signal) const;
 
   const Signals& signals;
   Inheritance inheritance;
   pid_t guard;
 };
 
-// Runs `agent` in a child, and returns its exit status. What it throws is reported.
-int run_guarded(const std::function<int(const Guarded&)>& agent);
+// Runs `agent` in a child, and returns its exit status. What it throws is reported. `errand` is
+// what the agent may have the guard do.
+int run_guarded(
+    const std::function<int(const Guarded&)>& agent, const std::function<void()>& errand = [] {});
 
 }  // namespace weft::launch

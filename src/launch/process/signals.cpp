@@ -32,13 +32,15 @@ bool is_ending_signal(int number) {
 
 int guard_death_signal() { return SIGRTMIN; }
 
+int errand_signal() { return SIGRTMIN + 1; }
+
 Signals::Signals() {
   signal(SIGCHLD, SIG_DFL);  // if it were ignored, exit statuses would be lost
   sigset_t set;
   sigemptyset(&set);
   for (const int number : kEndingSignals) add_unless_ignored(set, number);
   for (const int number : {SIGUSR1, SIGUSR2, SIGTSTP}) add_unless_ignored(set, number);
-  for (const int number : {SIGCHLD, SIGCONT, SIGWINCH, guard_death_signal()}) {
+  for (const int number : {SIGCHLD, SIGCONT, SIGWINCH, guard_death_signal(), errand_signal()}) {
     sigaddset(&set, number);
   }
   pthread_sigmask(SIG_BLOCK, &set, &original_mask_);

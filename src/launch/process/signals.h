@@ -21,6 +21,8 @@ bool is_ending_signal(int number);
 
 // What the kernel sends the agent when its guard dies.
 int guard_death_signal();
+// By which the agent calls on the guard, and the guard answers.
+int errand_signal();
 
 class Signals {
  public:

@@ -101,7 +101,7 @@ Spawner::Spawner(const Plan& plan, const Inheritance& inheritance, std::string s
       start_errors_(map_shared(plan.size() * sizeof(int)), Unmap{plan.size() * sizeof(int)}) {}
 
 pid_t Spawner::start(int local, std::array<int, 3> streams, const Cell* cell) {
-  const Program& program = plan_.programs[plan_.ranks[local].app_number];
+  const Program& program = plan_.program_of(local);
   const bool has_input = streams[0] != kNoInput;
   if (!has_input) streams[0] = null_input_.get();
   ChildSetup setup{.path = program.path.c_str(),
@@ -134,7 +134,7 @@ pid_t Spawner::start(int local, std::array<int, 3> streams, const Cell* cell) {
 
 std::optional<Failure> Spawner::start_failure(int local) const {
   if (start_errors_[local] == 0) return std::nullopt;
-  return cannot_execute(plan_.programs[plan_.ranks[local].app_number], start_errors_[local]);
+  return cannot_execute(plan_.program_of(local), start_errors_[local]);
 }
 
 }  // namespace weft::launch

@@ -14,7 +14,8 @@ bool is_sound(const order::Prepare& world) {
            rank.app_number < std::ssize(map.programs);
   };
   const auto is_named = [](const MappedProgram& program) { return !program.arguments.empty(); };
-  return !map.ranks.empty() && world.agent_of_host.size() == map.hosts.size() &&
+  const int gdb_rank = map.gdb_rank.value_or(0);
+  return gdb_rank >= 0 && gdb_rank < map.size() && world.agent_of_host.size() == map.hosts.size() &&
          std::all_of(map.ranks.begin(), map.ranks.end(), is_placed) &&
          std::all_of(map.programs.begin(), map.programs.end(), is_named);
 }

@@ -91,6 +91,11 @@ struct Prepare {
 
 struct Start {
   int world = 0;
+  bool holds_ranks = false;  // in MPI_Init, until Release
+};
+
+struct Release {
+  int world = 0;
 };
 
 // Kill what is left of this world's ranks, and forget it.
@@ -155,7 +160,7 @@ struct Move {
 using Order = std::variant<order::Begin, order::Enlist, order::Prepare, order::Start, order::Drop,
                            order::Reply, order::Credit, order::Drain, order::Input, order::Resize,
                            order::Pass, order::Finish, order::Terminate, order::Kill, order::Move,
-                           control::Bulletin, CardNews, Lead, order::Survey>;
+                           control::Bulletin, CardNews, Lead, order::Survey, order::Release>;
 
 namespace news {
 
@@ -173,9 +178,16 @@ struct Prepared {
   std::optional<Verdict> failure;
 };
 
+struct RankProcess {
+  int rank = 0;
+  int pid = 0;
+  std::string program;  // its whole path
+};
+
 struct Started {
   int world = 0;
   std::optional<Verdict> failure;
+  std::vector<RankProcess> processes;
 };
 
 // All of this host's ranks of the world.

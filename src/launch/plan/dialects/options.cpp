@@ -20,6 +20,11 @@ void set_stdin(const Use& use) {
   if (!use.job.stdin_rank && use.values[0] != "none") use.refuse("one rank, or none");
 }
 
+void set_gdb(const Use& use) {
+  use.job.gdb_rank = whole_number(use.values[0]);
+  if (!use.job.gdb_rank) use.refuse("the rank to debug, as in --gdb 0");
+}
+
 // From "NAME", "NAME=VALUE", or the two words "NAME" "VALUE".
 Variable variable_of(const Use& use) {
   const std::size_t equals = use.values[0].find('=');
@@ -156,6 +161,7 @@ constexpr Option kCommonOptions[] = {
      set_fault_tolerance},
     {"profile", 0, "--profile", "time the MPI calls; write a summary and a web page",
      [](const Use& use) { set_variable(use, "WEFT_PROFILE", "1"); }},
+    {"gdb", 1, "--gdb RANK", "run that rank under gdb, on this terminal", set_gdb},
     {"help h", 0, "-h, --help [all]", "print this, or every option",
      [](const Use& use) { set_action(use, Command::Action::kHelp); }},
     {"version V info", 0, "-V, --version", "print the version",
