@@ -53,6 +53,9 @@ block()
             RENAME ${name})
   endforeach()
 
+  configure_file(${packaging}/valgrind.supp ${PROJECT_BINARY_DIR}/lib/weft/valgrind.supp COPYONLY)
+  install(FILES ${packaging}/valgrind.supp DESTINATION lib/weft)
+
   configure_file(${packaging}/modulefile.in ${PROJECT_BINARY_DIR}/modulefile @ONLY)
   install(FILES ${PROJECT_BINARY_DIR}/modulefile DESTINATION share/modulefiles/weft
           RENAME ${PROJECT_VERSION})

@@ -19,6 +19,20 @@ function(weft_add_folder target folder)
   endforeach()
 endfunction()
 
+# Makes one unit of the files of `target` whose paths match `pattern`. Each unit pays again for the
+# headers and templates that it uses, so this is for code that is far from the hot paths. With
+# LIGHTLY, the optimiser spends half as long on it.
+function(weft_join_units target name pattern)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources INCLUDE REGEX "${pattern}")
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${name})
+  if("LIGHTLY" IN_LIST ARGN)
+    set_source_files_properties(
+      ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/Unity/unity_${name}_cxx.cxx
+      PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+  endif()
+endfunction()
+
 # Makes the static library `weft_<name>` from `src/<name>`; the other arguments are what it uses.
 function(weft_add_layer name)
   add_library(weft_${name} STATIC)

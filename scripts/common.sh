@@ -3,7 +3,7 @@
 
 readonly BUILD_PACKAGES=(g++ gfortran make cmake ninja-build python3 pkgconf libfmt-dev libhwloc-dev
   libsodium-dev libfabric-dev libpmix-dev libdw-dev)
-readonly TEST_PACKAGES=(libgtest-dev python3-pytest spin meson autoconf valgrind environment-modules
+readonly TEST_PACKAGES=(libgtest-dev python3-pytest spin meson autoconf gdb valgrind environment-modules
   libmpich-dev libopenmpi-dev
   iproute2 openssh-client openssh-server
   mpich openmpi-bin munge slurmctld slurmd slurm-client

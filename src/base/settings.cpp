@@ -133,10 +133,8 @@ Parsed index_of(std::string_view word, std::string_view choices) {
 }
 
 Parsed parse_whole(std::string_view text, std::int64_t scale = 1) {
-  std::int64_t value = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  if (error != std::errc() || end != text.end() || text.starts_with('-')) return std::nullopt;
-  if (__builtin_mul_overflow(value, scale, &value)) return std::nullopt;
+  Parsed value = large_whole_number(text);
+  if (!value || __builtin_mul_overflow(*value, scale, &*value)) return std::nullopt;
   return value;
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <charconv>
+#include <climits>
+#include <cstdlib>
 
 #include "base/format.h"
 
@@ -21,6 +23,21 @@ std::vector<std::string_view> words_of(std::string_view text, std::string_view s
     end = text.find_first_of(separators, start);
     words.push_back(text.substr(start, end - start));
   }
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> pieces;
+  for (;;) {
+    const std::size_t end = text.find(separator);
+    pieces.push_back(text.substr(0, end));
+    if (end == std::string_view::npos) return pieces;
+    text.remove_prefix(end + 1);
+  }
+}
+
+std::string_view variable_or_empty(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
 }
 
 bool is_one_of(std::string_view word, std::string_view words) {
@@ -46,7 +63,13 @@ std::vector<std::string_view> lines_of(std::string_view text) {
 }
 
 std::optional<int> whole_number(std::string_view text) {
-  int value = 0;
+  const std::optional<std::int64_t> number = large_whole_number(text);
+  if (!number || *number > INT_MAX) return std::nullopt;
+  return static_cast<int>(*number);
+}
+
+std::optional<std::int64_t> large_whole_number(std::string_view text) {
+  std::int64_t value = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
   if (error != std::errc() || end != text.end() || text.starts_with('-')) return std::nullopt;
   return value;

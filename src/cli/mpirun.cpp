@@ -1,17 +1,15 @@
 // mpirun, mpiexec, mpirun_rsh and oshrun.
-#include <unistd.h>
 
 #include <vector>
 
-#include "base/descriptor.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "base/version.h"
 #include "control/channel.h"
 #include "launch/failure.h"
+#include "launch/head/job.h"
 #include "launch/host/inquest.h"
 #include "launch/host/remote.h"
-#include "launch/job.h"
 #include "launch/move/commands.h"
 #include "launch/plan/command_line.h"
 #include "launch/plan/description.h"
@@ -20,8 +18,8 @@
 namespace weft::launch {
 namespace {
 
-int print(std::string_view text) {
-  if (!write_all(STDOUT_FILENO, text)) fail_system("write to standard output");
+int answer_with(std::string_view text) {
+  print(text);
   return 0;
 }
 
@@ -36,14 +34,16 @@ int obey(std::string_view own_name, std::span<const std::string_view> words) {
       restarts ? parse_restart(words.subspan(1), environment)
                : (is_rsh ? parse_rsh_command_line : parse_command_line)(words, environment);
   using Action = Command::Action;
-  if (command.action == Action::kHelp) return print(is_rsh ? rsh_usage_text() : usage_text(false));
-  if (command.action == Action::kAllHelp) return print(usage_text(true));
-  if (command.action == Action::kVersion) return print(format("mpirun (Weft) {}\n", version()));
+  if (command.action == Action::kHelp)
+    return answer_with(is_rsh ? rsh_usage_text() : usage_text(false));
+  if (command.action == Action::kAllHelp) return answer_with(usage_text(true));
+  if (command.action == Action::kVersion)
+    return answer_with(format("mpirun (Weft) {}\n", version()));
 
   const JobMap map = map_job(command.job, {}, environment);
   if (command.action == Action::kDryRun) {
     for (const std::string& note : map.notes) report(note);
-    return print(describe(map));
+    return answer_with(describe(map));
   }
   if (command.displays_map) print(describe(map));
   return run_job(command.job, map);

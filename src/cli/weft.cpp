@@ -7,6 +7,7 @@
 #include "base/descriptor.h"
 #include "base/error.h"
 #include "base/log.h"
+#include "base/text.h"
 #include "base/version.h"
 #include "launch/doctor/doctor.h"
 #include "launch/doctor/info.h"
@@ -44,9 +45,7 @@ constexpr std::string_view kUsage =
     "  --version        the version\n";
 
 std::string answer_to(const std::vector<std::string_view>& words) {
-  std::string command;
-  for (const std::string_view word : words)
-    command += format("{}{}", command.empty() ? "" : " ", word);
+  const std::string command = joined(words, " ");
   if (command == "info") return launch::info_text();
   if (command == "info --json") return launch::info_json();
   if (command == "info --markdown") return launch::settings_markdown();

@@ -21,7 +21,7 @@ std::set<std::string> listed_names(std::string_view start) {
   const std::string wanted = format(" @{}", start);
   const std::string table = machine::read_file("/proc/net/unix");
   std::set<std::string> names;
-  for (const std::string_view line : machine::split(table, '\n')) {
+  for (const std::string_view line : split(table, '\n')) {
     if (line.find(wanted) == std::string_view::npos) continue;
     const std::vector<std::string_view> columns = words_of(line);
     if (columns.size() == kNameColumn + 1 && columns[kFlagsColumn] == kListens &&

@@ -1,11 +1,13 @@
 #include "launch/failure.h"
 
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <csignal>
 #include <cstring>
 
+#include "base/descriptor.h"
 #include "base/error.h"
 #include "base/version.h"
 #include "control/message.h"
@@ -84,6 +86,10 @@ Failure rank_has_other_version(int rank, std::string_view release, int protocol)
           format("{} uses Weft {} (protocol {}), but mpirun is from Weft {} (protocol {})\n"
                  "Use the mpirun of the installation whose library the program loads.",
                  rank_name(rank), release, protocol, version(), control::kProtocol)};
+}
+
+void print(std::string_view text) {
+  if (!write_all(STDOUT_FILENO, text)) fail_system("write to standard output");
 }
 
 }  // namespace weft::launch

@@ -52,4 +52,7 @@ Failure rank_never_joined(int rank, int programs, int waiting_rank);
 Failure rank_left_its_parent(int rank);
 Failure rank_has_other_version(int rank, std::string_view release, int protocol);
 
+// To standard output, or throws.
+void print(std::string_view text);
+
 }  // namespace weft::launch

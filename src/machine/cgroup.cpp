@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "machine/system_files.h"
 
 namespace weft::machine {

@@ -1,10 +1,8 @@
 #include "machine/devices.h"
 
-#include <dirent.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <memory>
 
 #include "base/format.h"
 #include "base/text.h"
@@ -16,9 +14,7 @@ std::vector<std::string> rdma_devices(const std::string& sysfs) {
   std::vector<std::string> names;
   for (const char* kind : {"infiniband", "cxi"}) {
     const std::string path = format("{}/class/{}", sysfs, kind);
-    const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(path.c_str()), closedir);
-    while (const dirent* entry = folder ? readdir(folder.get()) : nullptr) {
-      const std::string name = entry->d_name;
+    for (const std::string& name : names_in(path)) {
       const auto has = [&](const char* file) {
         return access(format("{}/{}/{}", path, name, file).c_str(), F_OK) == 0;
       };

@@ -1,12 +1,18 @@
 #include "machine/system_files.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <charconv>
+#include <climits>
+#include <memory>
 
 #include "base/descriptor.h"
+#include "base/format.h"
+#include "base/text.h"
 
 namespace weft::machine {
 
@@ -25,14 +31,40 @@ std::string read_file(const std::string& path) {
   return text;
 }
 
-std::vector<std::string_view> split(std::string_view text, char separator) {
-  std::vector<std::string_view> pieces;
-  for (;;) {
-    const std::size_t end = text.find(separator);
-    pieces.push_back(text.substr(0, end));
-    if (end == std::string_view::npos) return pieces;
-    text.remove_prefix(end + 1);
+std::string link_target(const std::string& path) {
+  char target[PATH_MAX];
+  const ssize_t size = readlink(path.c_str(), target, sizeof target);
+  return {target, target + std::max<ssize_t>(size, 0)};
+}
+
+std::vector<std::string> names_in(const std::string& folder) {
+  std::vector<std::string> names;
+  const std::unique_ptr<DIR, int (*)(DIR*)> entries(opendir(folder.c_str()), closedir);
+  while (const dirent* entry = entries ? readdir(entries.get()) : nullptr) {
+    const std::string_view name = entry->d_name;
+    if (name != "." && name != "..") names.emplace_back(name);
   }
+  std::sort(names.begin(), names.end());
+  return names;
+}
+
+std::string absolute_path(std::string_view path) {
+  while (path.size() > 1 && path.ends_with('/')) path.remove_suffix(1);
+  if (path.starts_with('/')) return std::string(path);
+  const std::string directory = link_target("/proc/self/cwd");
+  return format("{}/{}", directory == "/" ? "" : directory, path);
+}
+
+std::string_view TaskStatus::field(std::string_view name) const {
+  const std::size_t start = text_.find(format("\n{}:", name));
+  if (start == std::string::npos) return {};
+  const std::string_view rest = std::string_view(text_).substr(start + name.size() + 2);
+  return trimmed(rest.substr(0, rest.find('\n')));
+}
+
+pid_t inner_id_of(pid_t process) {
+  const TaskStatus status(format("/proc/{}", process));
+  return whole_number(split(status.field("NSpid"), '\t').back()).value_or(0);
 }
 
 std::optional<std::int64_t> leading_number(std::string_view text) {

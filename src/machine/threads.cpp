@@ -1,13 +1,12 @@
 #include "machine/threads.h"
 
-#include <dirent.h>
 #include <linux/futex.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 
 #include <algorithm>
 #include <charconv>
 #include <csignal>
-#include <memory>
 
 #include "base/format.h"
 #include "base/text.h"
@@ -34,33 +33,10 @@ std::uint64_t number_in_base(std::string_view text, int base) {
   return number;
 }
 
-// One of the files named "status".
-class TaskStatus {
- public:
-  explicit TaskStatus(const std::string& folder) : text_("\n" + read_file(folder + "/status")) {}
-
-  [[nodiscard]] std::string_view field(std::string_view name) const {
-    const std::size_t start = text_.find(format("\n{}:", name));
-    if (start == std::string::npos) return {};
-    const std::string_view rest = std::string_view(text_).substr(start + name.size() + 2);
-    return trimmed(rest.substr(0, rest.find('\n')));
-  }
-  [[nodiscard]] std::uint64_t number(std::string_view name, int base = 10) const {
-    return number_in_base(field(name), base);
-  }
-
-  // A program's own threads have its file's name, which holds no slash.
-  [[nodiscard]] bool is_the_librarys() const { return field("Name").starts_with("weft/"); }
-
- private:
-  std::string text_;
-};
-
 std::vector<pid_t> thread_ids() {
   std::vector<pid_t> ids;
-  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir("/proc/self/task"), closedir);
-  while (const dirent* entry = folder ? readdir(folder.get()) : nullptr) {
-    if (const std::optional<int> id = whole_number(entry->d_name)) ids.push_back(*id);
+  for (const std::string& name : names_in("/proc/self/task")) {
+    if (const std::optional<int> id = whole_number(name)) ids.push_back(*id);
   }
   std::sort(ids.begin(), ids.end());
   return ids;
@@ -86,8 +62,8 @@ bool is_parked(std::string_view call, std::span<const pid_t> ids, bool catches_s
 OtherThreads look_at_other_threads(std::span<const pid_t> known) {
   OtherThreads others;
   const TaskStatus own("/proc/thread-self");
-  others.catches_signals = (own.number("SigCgt", 16) & ~kSignalsThatEnd) != 0;
-  others.is_traced = !own.field("TracerPid").empty() && own.number("TracerPid") != 0;
+  others.catches_signals = (number_in_base(own.field("SigCgt"), 16) & ~kSignalsThatEnd) != 0;
+  others.is_traced = !own.field("TracerPid").empty() && own.field("TracerPid") != "0";
 
   const std::vector<pid_t> ids = thread_ids();
   // This /proc may be of another PID namespace.
@@ -100,16 +76,23 @@ OtherThreads look_at_other_threads(std::span<const pid_t> known) {
     // In this order: a thread that is parked at two looks, and ran between, has another count.
     const std::string call = read_file(folder + "/syscall");
     const TaskStatus status(folder);
-    if (status.is_the_librarys() || status.field("State").starts_with('Z')) continue;
+    // A program's own threads have its file's name, which holds no slash.
+    if (status.field("Name").starts_with("weft/") || status.field("State").starts_with('Z'))
+      continue;
     if (!status.field("State").starts_with('S') || !is_parked(call, ids, others.catches_signals)) {
       return others;
     }
     others.marks.push_back(id);
-    others.marks.push_back(status.number("voluntary_ctxt_switches"));
+    others.marks.push_back(number_in_base(status.field("voluntary_ctxt_switches"), 10));
   }
   // One that has ended meanwhile may have started another.
   others.one_may_run = thread_ids() != ids;
   return others;
+}
+
+bool has_children() {
+  siginfo_t child{};
+  return waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) == 0;
 }
 
 bool is_stopped(pid_t process) {

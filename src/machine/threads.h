@@ -24,6 +24,9 @@ struct OtherThreads {
 // Leaves out the library's own threads and the `known` ones, among which is the caller.
 OtherThreads look_at_other_threads(std::span<const pid_t> known);
 
+// Whether this process has a child, running or not yet waited for.
+bool has_children();
+
 // Whether a signal or a debugger has stopped that process.
 bool is_stopped(pid_t process);
 

@@ -52,6 +52,11 @@ function(add_calls target api own exports)
                       # DT_RPATH, unlike DT_RUNPATH, wins over a stale libweft.so on LD_LIBRARY_PATH.
                       LINKER:--disable-new-dtags)
   set_target_properties(${target} PROPERTIES SOURCES "${sources}" LINK_DEPENDS ${exports})
+  set(seldom attr checked comm datatype env external info io op part process recovery session tools
+             topo)
+  list(JOIN seldom | seldom)
+  weft_join_units(${target} seldom "/src/mpi/(${seldom})/" LIGHTLY)
+  weft_join_units(${target} shared "/src/mpi/(entry|fortran|objects)/")
   weft_embed_cxx_runtime(${target})
 endfunction()
 

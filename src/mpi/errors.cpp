@@ -5,6 +5,7 @@
 namespace weft::mpi {
 namespace {
 
+// In the order of ErrorClass.
 constexpr ErrorClassInfo kErrorClasses[] = {
     {MPI_ERR_BUFFER, "MPI_ERR_BUFFER", "invalid buffer"},
     {MPI_ERR_COUNT, "MPI_ERR_COUNT", "invalid count"},
@@ -99,8 +100,6 @@ CodeError current_failure() {
 void check_callback(int code, const char* what) {
   if (code != MPI_SUCCESS) throw CodeError{code, format("{} returned error code {}", what, code)};
 }
-
-std::span<const ErrorClassInfo> error_classes() { return kErrorClasses; }
 
 const ErrorClassInfo* find_error_class(int code) {
   const auto* found = std::find_if(std::begin(kErrorClasses), std::end(kErrorClasses),

@@ -1,7 +1,6 @@
 // How exceptions become error codes at the library's edge.
 #pragma once
 
-#include <span>
 #include <string>
 
 #include "base/error.h"
@@ -26,8 +25,6 @@ struct ErrorClassInfo {
   char name[32];
   char meaning[60];
 };
-// In the order of ErrorClass.
-std::span<const ErrorClassInfo> error_classes();
 // Null unless it is one of the standard's classes.
 const ErrorClassInfo* find_error_class(int code);
 

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "base/error.h"
+#include "base/numbers.h"
 #include "coll/coll.h"
 #include "group/locality.h"
 
@@ -46,10 +47,6 @@ std::vector<T> gather_from_all(group::Comm& comm, const T& mine) {
   coll::allgather(comm, ConstBuffer::bytes(&mine, sizeof mine),
                   coll::Blocks(Buffer::bytes(all.data(), sizeof mine), sizeof mine));
   return all;
-}
-
-std::int64_t rounded_up(std::int64_t bytes, std::int64_t unit) {
-  return (bytes + unit - 1) / unit * unit;
 }
 
 }  // namespace

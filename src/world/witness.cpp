@@ -47,11 +47,6 @@ void unnoticed(Work work) noexcept {
   errno = saved_errno;
 }
 
-bool has_child_processes() {
-  siginfo_t child{};
-  return waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) == 0;
-}
-
 // What the program has printed says how far it got, and would be lost if the job is ended.
 void try_flush_output() {
   if (ftrylockfile(stdout) != 0) return;
@@ -216,7 +211,7 @@ void Witness::testify(std::int64_t now_ns) {
   machine::OtherThreads others = machine::look_at_other_threads(ids);
   const bool has_threads = process_.engine().has_threads();
   prospects.thread_may_call = has_threads && others.one_may_run;
-  prospects.may_store = others.one_may_run || others.catches_signals || has_child_processes();
+  prospects.may_store = others.one_may_run || others.catches_signals || machine::has_children();
   prospects.wants_to_live = others.is_traced || process_.settings().deadlock != OnDeadlock::kEnd;
   std::vector<std::uint64_t>& marks = has_threads ? testimony.wait_marks : testimony.thread_marks;
   marks.insert(marks.end(), others.marks.begin(), others.marks.end());

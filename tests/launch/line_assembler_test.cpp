@@ -3,8 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <random>
-
-#include "machine/system_files.h"
+#include "base/text.h"
 
 namespace weft::launch {
 namespace {
@@ -108,7 +107,7 @@ TEST(Lines, NeverMixSourcesOrLoseTextWhateverTheTiming) {
     if (ranks == 1) {
       EXPECT_EQ(output, input);
     }
-    for (const std::string_view line : machine::split(output, '\n')) {
+    for (const std::string_view line : split(output, '\n')) {
       if (line.empty()) continue;
       ASSERT_EQ(line.find_first_not_of(line[0]), std::string_view::npos) << line;
       letters[line[0] - 'a'] -= line.size();

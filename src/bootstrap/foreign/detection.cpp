@@ -19,7 +19,7 @@ namespace {
 
 enum class Protocol : std::uint8_t { kNone, kPmi1, kPmi1Port, kPmi2, kPmix };
 
-bool is_set(const char* name) { return !launcher_variable(name).empty(); }
+bool is_set(const char* name) { return !variable_or_empty(name).empty(); }
 
 // srun may have started the daemons of Hydra or Open MPI, whose ranks then inherit its variables.
 Protocol protocol_in_environment() {
@@ -37,7 +37,7 @@ std::string claim_name(pid_t holder) {
   std::string rank;
   for (const char* name :
        {"PMI_FD", "PMI_RANK", "PMI_PORT", "PMI_ID", "PMIX_NAMESPACE", "PMIX_RANK"}) {
-    rank += format("{} ", launcher_variable(name));
+    rank += format("{} ", variable_or_empty(name));
   }
   return format("weft-rank-{}-{}", holder, to_hex(Secret().sign(rank).view().substr(0, 8)));
 }
@@ -102,19 +102,19 @@ Descriptor connect_to_port(std::string_view address) {
 std::unique_ptr<Exchange> open_exchange(Protocol protocol, int descriptor) {
   if (protocol == Protocol::kPmix) return open_pmix();
   if (protocol == Protocol::kPmi1Port) {
-    return open_pmi1(connect_to_port(launcher_variable("PMI_PORT")), launcher_variable("PMI_ID"));
+    return open_pmi1(connect_to_port(variable_or_empty("PMI_PORT")), variable_or_empty("PMI_ID"));
   }
   if (!maker_of(descriptor)) {
     fail(ErrorClass::kOther,
          "PMI_FD is {}, but that is not the launcher's socket\n"
          "A wrapper has closed it, as Python's subprocess does without close_fds=False.\n"
          "Weft's own mpirun needs no descriptor. To run this program on its own, unset PMI_FD.",
-         printable(launcher_variable("PMI_FD")));
+         printable(variable_or_empty("PMI_FD")));
   }
   fcntl(descriptor, F_SETFD, FD_CLOEXEC);
   if (protocol == Protocol::kPmi1) return open_pmi1(Descriptor(descriptor));
-  return open_pmi2(Descriptor(descriptor), launcher_variable("PMI_JOBID"),
-                   whole_number(launcher_variable("PMI_RANK")).value_or(0));
+  return open_pmi2(Descriptor(descriptor), variable_or_empty("PMI_JOBID"),
+                   whole_number(variable_or_empty("PMI_RANK")).value_or(0));
 }
 
 }  // namespace
@@ -123,7 +123,7 @@ ForeignLauncher open_foreign_launcher() {
   const Protocol protocol = protocol_in_environment();
   if (protocol == Protocol::kNone) return {};
   const bool has_socket = protocol == Protocol::kPmi1 || protocol == Protocol::kPmi2;
-  const int descriptor = has_socket ? whole_number(launcher_variable("PMI_FD")).value_or(-1) : -1;
+  const int descriptor = has_socket ? whole_number(variable_or_empty("PMI_FD")).value_or(-1) : -1;
   const pid_t maker = maker_of(descriptor).value_or(0);
   if (is_held_by_ancestor(maker)) return {.is_nested = true};
   return {
@@ -136,11 +136,6 @@ Descriptor try_claim_name(std::string_view name) {
       Descriptor::checked(socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0), "open a socket");
   const control::AbstractAddress address(name);
   return bind(claim.get(), address.get(), address.size()) == 0 ? std::move(claim) : Descriptor();
-}
-
-std::string_view launcher_variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
 }
 
 }  // namespace weft::bootstrap

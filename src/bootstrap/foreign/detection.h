@@ -20,7 +20,4 @@ ForeignLauncher open_foreign_launcher();
 // Binds an abstract socket, which only one process of a host can hold at a time.
 Descriptor try_claim_name(std::string_view name);
 
-// Empty if it is not set.
-std::string_view launcher_variable(const char* name);
-
 }  // namespace weft::bootstrap

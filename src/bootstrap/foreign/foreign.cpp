@@ -196,11 +196,11 @@ std::unique_ptr<Bootstrap> try_join_foreign_job() {
 }
 
 void refuse_bare_srun() {
-  const int tasks = whole_number(launcher_variable("SLURM_STEP_NUM_TASKS")).value_or(1);
+  const int tasks = whole_number(variable_or_empty("SLURM_STEP_NUM_TASKS")).value_or(1);
   // Below Weft's mpirun the tasks are its agents. With --pty only one has a terminal, and its shell
   // passes the variable on to the tasks of any later srun.
-  if (tasks <= 1 || !launcher_variable("WEFT_RANK").empty()) return;
-  if (!launcher_variable("SLURM_PTY_PORT").empty() &&
+  if (tasks <= 1 || !variable_or_empty("WEFT_RANK").empty()) return;
+  if (!variable_or_empty("SLURM_PTY_PORT").empty() &&
       Descriptor(open("/dev/tty", O_RDONLY | O_CLOEXEC)))
     return;
   fail(ErrorClass::kOther,

@@ -13,6 +13,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "base/text.h"
 #include "base/version.h"
 #include "cli/wrapper/invocation.h"
 #include "cli/wrapper/toolchain.h"
@@ -53,11 +54,7 @@ std::string quote_word(std::string_view word) {
   return text + '"';
 }
 
-std::string shell_line(const Words& words) {
-  std::string line;
-  for (const std::string& word : words) line += (line.empty() ? "" : " ") + quote_word(word);
-  return line;
-}
+std::string shell_line(const Words& words) { return joined(words, " ", quote_word); }
 
 std::string answer(const Invocation& call, const Toolchain& tools) {
   switch (call.action) {

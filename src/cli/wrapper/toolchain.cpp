@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "base/error.h"
+#include "base/text.h"
 
 namespace weft::wrapper {
 namespace {
@@ -35,7 +36,6 @@ std::string own_file() {
 }
 
 std::string parent_folder(const std::string& path) { return path.substr(0, path.rfind('/')); }
-std::string base_name(const std::string& path) { return path.substr(path.rfind('/') + 1); }
 bool exists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
 
 // A compiler may come with words before or after it, as in "ccache gcc -m64".
@@ -68,7 +68,7 @@ void append(Words& words, const Words& more) {
 
 Toolchain::Toolchain(const std::string& chosen_compiler) {
   const std::string file = own_file();
-  const std::string name = base_name(file);
+  const std::string name(base_name(file));
   const std::string prefix = parent_folder(parent_folder(file));
   const bool is_cxx = name.find("cxx") == 3 || name.find("c++") == 3;
   const bool is_fortran = name.starts_with("mpif");

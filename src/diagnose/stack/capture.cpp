@@ -13,6 +13,7 @@
 #include <cstring>
 #include <utility>
 
+#include "base/text.h"
 #include "control/wire.h"
 
 namespace weft::diagnose {
@@ -116,6 +117,11 @@ class FixedWriter {
   std::size_t used_ = 0;
 };
 
+bool is_weft_code(std::uintptr_t address) {
+  const LoadedModule module = module_at(address);
+  return module.name != nullptr && is_weft_library(module.name);
+}
+
 }  // namespace
 
 [[gnu::noinline]] void capture(RawStack& stack) {
@@ -193,7 +199,7 @@ control::Stack stack_to_caller() {
 }
 
 bool is_weft_library(std::string_view path) {
-  const std::string_view name = path.substr(path.rfind('/') + 1);
+  const std::string_view name = base_name(path);
   const std::string_view stem = name.substr(0, name.find(".so"));
   if (stem.size() == name.size()) return false;
   // In a process that runs on Weft, the peers' names are Weft's too.
@@ -205,20 +211,6 @@ bool is_weft_library(std::string_view path) {
   };
   return stem.starts_with("libweft_fortran") ||
          std::find(std::begin(kOwnStems), std::end(kOwnStems), stem) != std::end(kOwnStems);
-}
-
-bool is_weft_code(std::uintptr_t address) {
-  const LoadedModule module = module_at(address);
-  return module.name != nullptr && is_weft_library(module.name);
-}
-
-std::uintptr_t caller_address() {
-  std::uintptr_t caller = 0;
-  walk_frames([&](std::uintptr_t address, bool /*was_interrupted*/) {
-    if (!is_weft_code(address)) caller = address;
-    return caller == 0;
-  });
-  return caller;
 }
 
 }  // namespace weft::diagnose

@@ -44,9 +44,5 @@ control::Stack stack_to_caller();
 
 // Whether it is one of Weft's own libraries: the core, any ABI's calls, or the bindings above them.
 bool is_weft_library(std::string_view path);
-// Likewise. It asks the dynamic loader, so keep the answer where speed matters.
-bool is_weft_code(std::uintptr_t address);
-// Where the program called Weft: the innermost address outside Weft's libraries, or 0.
-std::uintptr_t caller_address();
 
 }  // namespace weft::diagnose

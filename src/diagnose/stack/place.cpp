@@ -6,9 +6,7 @@
 namespace weft::diagnose {
 namespace {
 
-std::string file_name_in(std::string_view path) {
-  return printable(path.substr(path.rfind('/') + 1));
-}
+std::string file_name_in(std::string_view path) { return printable(base_name(path)); }
 
 }  // namespace
 

@@ -69,12 +69,6 @@ std::vector<std::string> files_like(const std::string& pattern) {
   return paths;
 }
 
-std::string joined(const std::vector<std::string>& names) {
-  std::string text;
-  for (const std::string& name : names) text += (text.empty() ? "" : ", ") + name;
-  return text;
-}
-
 Check check_cores(const std::string& root) {
   const auto allowed = std::ssize(machine::allowed_cpus());
   const auto online = sysconf(_SC_NPROCESSORS_ONLN);
@@ -162,7 +156,7 @@ Check check_single_copy(const std::string& root) {
 std::vector<Check> check_devices(bool insists_on_fabric, const std::string& root) {
   const std::vector<std::string> devices = machine::rdma_devices(root + "/sys");
   std::vector<Check> checks{
-      {"devices", devices.empty() ? "no RDMA device" : "RDMA on " + joined(devices)}};
+      {"devices", devices.empty() ? "no RDMA device" : "RDMA on " + joined(devices, ", ")}};
   if (devices.empty() && !insists_on_fabric) return checks;
   for (const std::string& device : devices) {
     if (!is_down(device, root)) continue;
@@ -221,8 +215,9 @@ std::string checks_text(const std::vector<std::string>& hosts,
   }
   std::string text;
   for (const auto& [check, where] : rows) {
-    text += format("{:<4}  {:<11}  {}{}\n", check.cure.empty() ? "ok" : "NOTE", check.subject,
-                   check.state, where.size() == hosts.size() ? "" : " (" + joined(where) + ")");
+    text +=
+        format("{:<4}  {:<11}  {}{}\n", check.cure.empty() ? "ok" : "NOTE", check.subject,
+               check.state, where.size() == hosts.size() ? "" : " (" + joined(where, ", ") + ")");
     for (const std::string_view line : words_of(check.cure, "\n")) {
       text += format("{:21}{}\n", "", line);
     }

@@ -22,10 +22,6 @@ namespace {
 
 constexpr std::size_t kMaxPairsNamed = 10;
 
-void print(std::string_view text) {
-  if (!write_all(STDOUT_FILENO, text)) fail_system("write to standard output");
-}
-
 // A host's agent has the host's number.
 class Doctor {
  public:

@@ -7,6 +7,7 @@
 #include "base/format.h"
 #include "base/json.h"
 #include "base/log.h"
+#include "base/text.h"
 #include "base/version.h"
 #include "control/net/address.h"
 #include "launch/doctor/checkup.h"
@@ -16,7 +17,6 @@
 #include "machine/cpus.h"
 #include "machine/devices.h"
 #include "machine/host.h"
-#include "machine/system_files.h"
 
 namespace weft::launch {
 namespace {
@@ -92,13 +92,6 @@ std::vector<std::string> files_of_settings() {
                         SettingsReader::kLauncher);
 }
 
-template <typename Items, typename Write>
-std::string listed(const Items& items, std::string_view separator, const Write& write) {
-  std::string text;
-  for (const auto& item : items) text += format("{}{}", text.empty() ? "" : separator, write(item));
-  return text;
-}
-
 std::string values_of(const Setting& setting) {
   switch (setting.kind) {
     case Setting::Kind::kSwitch:
@@ -114,7 +107,7 @@ std::string values_of(const Setting& setting) {
     case Setting::Kind::kChoice:
       break;
   }
-  return listed(machine::split(setting.choices, '|'), ", ",
+  return joined(split(setting.choices, '|'), ", ",
                 [](std::string_view choice) { return format("`{}`", choice); });
 }
 
@@ -124,8 +117,8 @@ std::string info_text() {
   const GivenSettings settings = checked_settings();
   std::string text = format(
       "Weft {} in {}\nABIs: {}\nHost {}: CPUs {}, of which {} can be kept busy\n\nTransports:\n",
-      version(), weft_prefix(), listed(installed_abis(), ", ", std::identity()),
-      machine::host_name(), machine::to_text(machine::allowed_cpus()), machine::usable_cpus());
+      version(), weft_prefix(), joined(installed_abis(), ", "), machine::host_name(),
+      machine::to_text(machine::allowed_cpus()), machine::usable_cpus());
   for (const auto& [name, is_used, detail] : transports_of(settings.settings())) {
     text += format("  {:<6}  {:<3}  {}\n", name, is_used ? "on" : "off", detail);
   }
@@ -178,11 +171,12 @@ std::string info_json() {
   "settings_files": [{}]
 }}
 )",
-                version(), json_string(weft_prefix()), listed(installed_abis(), ", ", json_string),
+                version(), json_string(weft_prefix()), joined(installed_abis(), ", ", json_string),
                 json_string(machine::host_name()),
-                listed(machine::allowed_cpus(), ", ", std::identity()), machine::usable_cpus(),
-                listed(transports_of(settings.settings()), ",\n", transport),
-                listed(setting_table(), ",\n", setting), listed(files_of_settings(), ", ", file));
+                joined(machine::allowed_cpus(), ", ", [](int cpu) { return std::to_string(cpu); }),
+                machine::usable_cpus(),
+                joined(transports_of(settings.settings()), ",\n", transport),
+                joined(setting_table(), ",\n", setting), joined(files_of_settings(), ", ", file));
 }
 
 std::string settings_markdown() {

@@ -12,15 +12,9 @@
 #include "diagnose/stack/capture.h"
 #include "launch/drop_in/auditor.h"
 #include "loader/paths.h"
-#include "machine/system_files.h"
 
 namespace weft::launch {
 namespace {
-
-std::string_view variable_or_empty(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 bool is_same_file(const std::string& one, const std::string& other) {
   struct stat first {};
@@ -32,7 +26,7 @@ bool is_same_file(const std::string& one, const std::string& other) {
 // The first folder in that variable's list to hold the file, or nothing.
 std::string folder_with(std::string_view name, const char* variable, int access_mode) {
   const std::string_view list = variable_or_empty(variable);
-  for (std::string_view folder : machine::split(list, ':')) {
+  for (std::string_view folder : split(list, ':')) {
     if (folder.empty() && !list.empty()) folder = ".";
     if (access(format("{}/{}", folder, name).c_str(), access_mode) == 0) return std::string(folder);
   }
@@ -40,7 +34,7 @@ std::string folder_with(std::string_view name, const char* variable, int access_
 }
 
 bool is_own_library(const std::string& path) {
-  const std::string name = path.substr(path.rfind('/') + 1);
+  const std::string name(base_name(path));
   for (const loader::AbiFolder& folder : loader::kAbiFolders) {
     if (is_same_file(path, format("{}/lib{}{}", weft_prefix(), folder.path, name))) return true;
   }

@@ -45,8 +45,22 @@ bool runs_its_arguments(std::string_view path) {
   constexpr std::string_view kWrappers[] = {"chrt",    "env",     "hwloc-bind", "ionice", "nice",
                                             "numactl", "perf",    "stdbuf",     "strace", "taskset",
                                             "time",    "timeout", "valgrind"};
-  return std::count(std::begin(kWrappers), std::end(kWrappers), path.substr(path.rfind('/') + 1)) >
-         0;
+  return std::count(std::begin(kWrappers), std::end(kWrappers), base_name(path)) > 0;
+}
+
+void add_valgrind_suppressions(std::vector<std::string>& words) {
+  const auto valgrind = std::find_if(words.begin(), words.end(), [](const std::string& word) {
+    return base_name(word) == "valgrind";
+  });
+  const std::string file = weft_prefix() + "/lib/weft/valgrind.supp";
+  if (valgrind == words.end() || access(file.c_str(), R_OK) != 0) return;
+  // Further on, the word may be an argument of the user's program.
+  if (std::all_of(words.begin(), valgrind, [](const std::string& word) {
+        return runs_its_arguments(word) || word.starts_with('-') ||
+               word.find('=') != std::string::npos || whole_number(word);
+      })) {
+    words.insert(valgrind + 1, "--suppressions=" + file);
+  }
 }
 
 }  // namespace
@@ -72,6 +86,7 @@ void add_auditor(Environment& environment) {
 }
 
 void prepare_drop_in(Program& program) {
+  add_valgrind_suppressions(program.arguments);
   if (program.environment.settings().drop_in == 0) return;
   add_auditor(program.environment);
 

@@ -10,7 +10,7 @@ namespace {
 std::string first_line_of(const std::string& text) { return text.substr(0, text.find('\n')); }
 
 // "rank 3", or "ranks 0-1, 6".
-std::string ranks_text(const control::Roll& roll) {
+std::string roll_text(const control::Roll& roll) {
   std::string text;
   for (const control::RankRun& run : roll) {
     text += format("{}{}", text.empty() ? "" : ", ", run.first);
@@ -70,7 +70,7 @@ void Worlds::announce(World& world, std::uint64_t job_id, const std::vector<int>
   const std::string whose =
       world.order.is_spawned ? format(" of the spawned {}", map.programs[0].arguments[0]) : "";
   output_.say(
-      format("{}\nThe job goes on without {}{}.", cause.text, ranks_text(casualties.ranks), whose));
+      format("{}\nThe job goes on without {}{}.", cause.text, roll_text(casualties.ranks), whose));
   arbiter_.announce(casualties);
 }
 

@@ -8,6 +8,7 @@
 #include "base/format.h"
 #include "launch/move/mover.h"
 #include "machine/host.h"
+#include "machine/threads.h"
 
 namespace weft::launch {
 
@@ -138,12 +139,12 @@ int Agent::signal_all(int signal, Reach reach) const {
   if (reach == Reach::kAll) {
     for (const auto& [world, ranks] : worlds_) ranks.signal_known(signal);
   }
-  return has_children() ? 1 : 0;
+  return machine::has_children() ? 1 : 0;
 }
 
 bool Agent::try_close() {
   if (!ending_.has_begun() || !branches_.have_ended()) return false;
-  if (!ending_.is_over() && has_children()) return false;
+  if (!ending_.is_over() && machine::has_children()) return false;
   capture_.close_all();
   return true;
 }

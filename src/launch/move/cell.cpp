@@ -17,6 +17,7 @@
 
 #include "base/error.h"
 #include "launch/move/family.h"
+#include "machine/system_files.h"
 
 namespace weft::launch {
 namespace {
@@ -69,7 +70,7 @@ void keep_only(std::span<int> descriptors) {
 }
 
 Cell::Cell() {
-  if (link_target("/proc/self") != format("{}", getpid())) {
+  if (machine::link_target("/proc/self") != format("{}", getpid())) {
     fail(ErrorClass::kOther, "/proc is that of another PID namespace than mpirun's");
   }
   if (syscall(SYS_close_range, ~0U, ~0U, 0) != 0) refuse_cell(errno);
@@ -125,7 +126,7 @@ void Cell::reserve_low_ids(int rank) const {
 
 std::optional<pid_t> Cell::find_lodger() const {
   const auto space_of = [](pid_t process) {
-    return link_target(format("/proc/{}/ns/pid", process));
+    return machine::link_target(format("/proc/{}/ns/pid", process));
   };
   const std::string space = space_of(first_);
   for (const pid_t child : children_of(getpid())) {

@@ -15,22 +15,9 @@
 #include <vector>
 
 #include "base/descriptor.h"
-#include "launch/move/steps.h"
+#include "launch/move/manifest.h"
 
 namespace weft::launch {
-
-struct Manifest {
-  // Throws an Error that names `path`, unless the text is whole and of this version.
-  static Manifest from_text(std::string_view text, std::string_view path);
-  [[nodiscard]] std::string to_text() const;
-
-  std::string images;  // the name of their folder
-  std::string program;
-  std::uint64_t first_job_id = 0;
-  int turn = 0;         // how many MPI programs the ranks had run before this one
-  int stdin_rank = -1;  // -1 for none
-  std::vector<Luggage> ranks;
-};
 
 // Its members throw an Error that names the cause.
 class CheckpointFolder {
@@ -55,8 +42,5 @@ class CheckpointFolder {
   std::string path_;
   Descriptor lock_;
 };
-
-// From the root, with no slash at its end.
-std::string absolute_path(std::string_view path);
 
 }  // namespace weft::launch

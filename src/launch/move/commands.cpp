@@ -5,12 +5,14 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "control/wire.h"
+#include "launch/drop_in/auditor.h"
 #include "launch/failure.h"
 #include "launch/move/checkpoint.h"
 #include "launch/move/request.h"
 #include "launch/plan/hosts/host.h"
 #include "launch/reception/running_job.h"
 #include "launch/tree/uplink.h"
+#include "machine/system_files.h"
 
 namespace weft::launch {
 namespace {
@@ -95,14 +97,12 @@ int run_checkpoint(std::span<const std::string_view> words) {
   if (names.empty() || (names.size() == 1 && whole_number(names[0]))) {
     refuse_usage("the folder is missing", kCheckpointUsage);
   }
-  request.to = absolute_path(names.back());
+  request.to = machine::absolute_path(names.back());
   return ask_to_move(names.size() == 2 ? names[0] : "", request);
 }
 
 void run_restart(std::span<const std::string_view> words) {
-  const std::string own = agent_command()[0];
-  std::vector<std::string> arguments{own.substr(0, own.rfind('/')) + "/mpirun",
-                                     std::string(kRestartWord)};
+  std::vector<std::string> arguments{weft_prefix() + "/bin/mpirun", std::string(kRestartWord)};
   arguments.insert(arguments.end(), words.begin(), words.end());
   std::vector<char*> pointers(arguments.size() + 1);
   for (std::size_t index = 0; index < arguments.size(); ++index) {
@@ -116,7 +116,7 @@ Command parse_restart(std::span<const std::string_view> words, const Environment
   if (words.empty() || words[0].empty() || words[0].starts_with('-')) {
     refuse_usage("the folder is missing", kRestartUsage);
   }
-  const std::string folder = absolute_path(words[0]);
+  const std::string folder = machine::absolute_path(words[0]);
   const Manifest manifest = CheckpointFolder::read(folder);
   const std::string size = format("{}", manifest.ranks.size());
   std::vector<std::string_view> line{"--migratable", "-n", size};

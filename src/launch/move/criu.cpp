@@ -13,9 +13,9 @@
 
 #include "base/error.h"
 #include "launch/failure.h"
-#include "launch/move/family.h"
 #include "launch/move/rank_files.h"
 #include "launch/plan/shell_words.h"
+#include "machine/system_files.h"
 
 namespace weft::launch {
 namespace {
@@ -124,7 +124,7 @@ void Criu::send(pid_t root, const Descriptor& socket) const {
   const Descriptor scratch = make_scratch();
   const std::string folder = path_of(scratch);
   dump(root, folder, {"--page-server", "--ps-socket", format("{}", socket.get())}, socket.get());
-  for (const std::string& name : names_in(folder)) {
+  for (const std::string& name : machine::names_in(folder)) {
     const Descriptor file = open_file(format("{}/{}", folder, name), O_RDONLY);
     FileLabel label{{}, size_of(file)};
     name.copy(label.name, sizeof label.name - 1);

@@ -1,12 +1,9 @@
 #include "launch/move/family.h"
 
-#include <dirent.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <climits>
 #include <csignal>
-#include <memory>
 
 #include "base/format.h"
 #include "base/text.h"
@@ -16,20 +13,7 @@ namespace weft::launch {
 namespace {
 
 std::vector<std::string> threads_of(pid_t process) {
-  return names_in(format("/proc/{}/task", process));
-}
-
-// The last number on that line of the process's status.
-std::int64_t status_number(pid_t process, std::string_view label) {
-  const std::string status = machine::read_file(format("/proc/{}/status", process));
-  std::int64_t number = 0;
-  for (const std::string_view line : lines_of(status)) {
-    if (!line.starts_with(label)) continue;
-    for (const std::string_view word : words_of(line)) {
-      number = machine::leading_number(word).value_or(number);
-    }
-  }
-  return number;
+  return machine::names_in(format("/proc/{}/task", process));
 }
 
 bool has_stopped(pid_t process) {
@@ -42,23 +26,6 @@ bool has_stopped(pid_t process) {
 }
 
 }  // namespace
-
-std::string link_target(const std::string& path) {
-  char target[PATH_MAX];
-  const ssize_t size = readlink(path.c_str(), target, sizeof target);
-  return {target, target + std::max<ssize_t>(size, 0)};
-}
-
-std::vector<std::string> names_in(const std::string& folder) {
-  std::vector<std::string> names;
-  const std::unique_ptr<DIR, int (*)(DIR*)> entries(opendir(folder.c_str()), closedir);
-  while (const dirent* entry = entries ? readdir(entries.get()) : nullptr) {
-    const std::string_view name = entry->d_name;
-    if (name != "." && name != "..") names.emplace_back(name);
-  }
-  std::sort(names.begin(), names.end());
-  return names;
-}
 
 std::vector<pid_t> children_of(pid_t parent) {
   std::vector<pid_t> children;
@@ -79,8 +46,6 @@ std::vector<pid_t> family_of(pid_t root) {
   }
   return family;
 }
-
-pid_t inner_id_of(pid_t process) { return static_cast<pid_t>(status_number(process, "NSpid:")); }
 
 // From the top, since a parent in vfork cannot stop until its child has gone on.
 bool try_freeze_family(pid_t root) {
@@ -110,7 +75,9 @@ void bind_family(pid_t root, const machine::CpuList& cpus) {
 std::int64_t family_memory_bytes(pid_t root) {
   std::int64_t kib = 0;
   for (const pid_t process : family_of(root)) {
-    kib += status_number(process, "RssAnon:") + status_number(process, "VmSwap:");
+    const machine::TaskStatus status(format("/proc/{}", process));
+    for (const char* name : {"RssAnon", "VmSwap"})
+      kib += machine::leading_number(status.field(name)).value_or(0);
   }
   return kib << 10;
 }

@@ -11,16 +11,9 @@
 
 namespace weft::launch {
 
-// Empty if it is no link.
-std::string link_target(const std::string& path);
-// Sorted, and without "." and "..". Empty if the folder cannot be read.
-std::vector<std::string> names_in(const std::string& folder);
-
 std::vector<pid_t> children_of(pid_t parent);
 // Parents come before their children.
 std::vector<pid_t> family_of(pid_t root);
-// In the innermost PID namespace.
-pid_t inner_id_of(pid_t process);
 
 // Sends SIGSTOP, and says whether every thread has stopped. To be called until it has.
 bool try_freeze_family(pid_t root);

@@ -65,7 +65,7 @@ class Mover {
   void await_parking(int rank, Lodger& lodger);
   void forget_streams(int rank);
 
-  // images.cpp
+  // mover_images.cpp
   void begin(const step::Expect& expect);
   void begin(const step::Send& send);
   void begin(const step::Receive& receive);

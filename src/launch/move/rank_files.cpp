@@ -13,6 +13,7 @@
 
 #include "base/error.h"
 #include "launch/move/family.h"
+#include "machine/system_files.h"
 
 namespace weft::launch {
 namespace {
@@ -108,7 +109,7 @@ std::string checksum_of(std::string_view bytes) {
 
 std::vector<KnownFile> seal_images(const std::string& folder) {
   std::vector<KnownFile> images;
-  for (const std::string& name : names_in(folder)) images.push_back(examine(folder, name));
+  for (const std::string& name : machine::names_in(folder)) images.push_back(examine(folder, name));
   for (const KnownFile& image : images) sync_to_disk(format("{}/{}", folder, image.path));
   sync_to_disk(folder);
   return images;
@@ -131,7 +132,7 @@ FilesInUse sync_files_of(pid_t root) {
   FilesInUse files;
   for (const pid_t process : family_of(root)) {
     for (const std::string_view kind : {"fd", "map_files"}) {
-      for (const std::string& name : names_in(format("/proc/{}/{}", process, kind))) {
+      for (const std::string& name : machine::names_in(format("/proc/{}/{}", process, kind))) {
         const std::string link = format("/proc/{}/{}/{}", process, kind, name);
         struct stat access {};  // the link's mode says how the file was opened
         struct stat facts {};
@@ -141,7 +142,7 @@ FilesInUse sync_files_of(pid_t root) {
         }
         const bool is_written = (access.st_mode & S_IWUSR) != 0;
         std::vector<KnownFile>& list = is_written ? files.written : files.read;
-        const std::string path = link_target(link);
+        const std::string path = machine::link_target(link);
         const auto is_it = [&](const KnownFile& file) { return file.path == path; };
         // Those of /proc have no size.
         if ((!is_written && facts.st_size == 0) || std::any_of(list.begin(), list.end(), is_it))

@@ -3,23 +3,18 @@
 #include <algorithm>
 
 #include "base/format.h"
+#include "base/text.h"
 #include "launch/plan/cpus/binding.h"
 
 namespace weft::launch {
 namespace {
-
-std::string with_spaces(const std::vector<std::string>& words) {
-  std::string text;
-  for (const std::string& word : words) text += format("{}{}", text.empty() ? "" : " ", word);
-  return text;
-}
 
 std::string summary_of(const JobMap& map) {
   std::string counts = format("{} rank{} on {} host{}", map.size(), map.size() == 1 ? "" : "s",
                               map.hosts.size(), map.hosts.size() == 1 ? "" : "s");
   if (map.is_local()) return counts;
   const bool is_flat = map.starter.kind == Launcher::kSsh && !map.starter.is_tree;
-  return format("{}, through `{}`{}", counts, with_spaces(map.starter.command),
+  return format("{}, through `{}`{}", counts, joined(map.starter.command, " "),
                 is_flat ? " from this host alone" : "");
 }
 
@@ -51,7 +46,7 @@ std::string describe(const JobMap& map) {
   for (int rank = 0; rank < map.size(); ++rank) {
     const MappedRank& mapped = map.ranks[rank];
     add_row(rank, map.hosts[mapped.host].name, counts[mapped.host]++, cpus[rank],
-            with_spaces(map.programs[mapped.app_number].arguments));
+            joined(map.programs[mapped.app_number].arguments, " "));
   }
   return text;
 }

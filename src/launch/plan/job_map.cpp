@@ -8,7 +8,6 @@
 
 #include "base/error.h"
 #include "base/given_settings.h"
-#include "base/text.h"
 #include "launch/plan/hosts/assignment.h"
 #include "launch/plan/hosts/pool.h"
 #include "launch/plan/setting_checks.h"

@@ -9,8 +9,8 @@
 #include <cstring>
 
 #include "base/format.h"
+#include "base/text.h"
 #include "launch/drop_in/auditor.h"
-#include "machine/system_files.h"
 
 namespace weft::launch {
 namespace {
@@ -37,7 +37,7 @@ std::vector<std::string> places_to_look(const Program& program, std::string_view
   if (name.find('/') == std::string::npos) {
     const std::string folders = format("{}{}{}", search_path, search_path.empty() ? "" : ":",
                                        program.environment.get("PATH").value_or("/usr/bin:/bin"));
-    for (const std::string_view folder : machine::split(folders, ':')) {
+    for (const std::string_view folder : split(folders, ':')) {
       paths.push_back(folder.starts_with('/') ? format("{}/{}", folder, name)
                                               : format("{}/{}/{}", home, folder, name));
     }

@@ -1,19 +1,17 @@
 #include "launch/process/descendants.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
 #include <map>
-#include <memory>
 #include <set>
 
 #include "base/descriptor.h"
 #include "base/format.h"
+#include "base/text.h"
 #include "machine/system_files.h"
 
 namespace weft::launch {
@@ -31,7 +29,7 @@ std::optional<ProcessEntry> read_entry(std::string_view folder) {
   const std::string text = machine::read_file(format("/proc/{}/stat", folder));
   const std::size_t name_end = text.rfind(')');
   if (name_end == std::string::npos) return std::nullopt;
-  const auto fields = machine::split(std::string_view(text).substr(name_end), ' ');
+  const auto fields = split(std::string_view(text).substr(name_end), ' ');
   if (fields.size() < 4) return std::nullopt;
   return ProcessEntry{machine::leading_number(text).value_or(0),
                       machine::leading_number(fields[2]).value_or(0),
@@ -40,23 +38,11 @@ std::optional<ProcessEntry> read_entry(std::string_view folder) {
 
 std::multimap<std::int64_t, ProcessEntry> processes_by_parent() {
   std::multimap<std::int64_t, ProcessEntry> processes;
-  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir("/proc"), closedir);
-  if (!folder) return processes;
-  while (const dirent* item = readdir(folder.get())) {
-    if (!machine::leading_number(item->d_name)) continue;
-    if (const auto entry = read_entry(item->d_name)) processes.emplace(entry->parent, *entry);
+  for (const std::string& name : machine::names_in("/proc")) {
+    if (!machine::leading_number(name)) continue;
+    if (const auto entry = read_entry(name)) processes.emplace(entry->parent, *entry);
   }
   return processes;
-}
-
-// The id that a process has in its own PID namespace.
-std::int64_t inner_id(std::int64_t id) {
-  const std::string status = machine::read_file(format("/proc/{}/status", id));
-  for (const std::string_view line : machine::split(status, '\n')) {
-    if (line.starts_with("NSpid:"))
-      return machine::leading_number(machine::split(line, '\t').back()).value_or(0);
-  }
-  return 0;
 }
 
 void signal_through_proc(std::int64_t id, int signal) {
@@ -74,7 +60,7 @@ void send_signal(std::int64_t id, int signal, bool ids_are_ours) {
 
 bool has_variable(std::int64_t id, std::string_view start) {
   const std::string variables = machine::read_file(format("/proc/{}/environ", id));
-  const std::vector<std::string_view> entries = machine::split(variables, '\0');
+  const std::vector<std::string_view> entries = split(variables, '\0');
   return std::any_of(entries.begin(), entries.end(),
                      [&](std::string_view entry) { return entry.starts_with(start); });
 }
@@ -96,8 +82,8 @@ std::optional<int> signal_descendants(int signal, Reach reach, std::span<const p
       const ProcessEntry& entry = child->second;
       if (entry.id == self->id) continue;  // an id was reused during the scan
       if (entry.parent == self->id && !spared.empty() &&
-          std::count(spared.begin(), spared.end(), ids_are_ours ? entry.id : inner_id(entry.id)) >
-              0) {
+          std::count(spared.begin(), spared.end(),
+                     ids_are_ours ? entry.id : machine::inner_id_of(entry.id)) > 0) {
         continue;
       }
       ++count;
@@ -117,7 +103,7 @@ void kill_family(std::span<const pid_t> children, std::string_view mark) {
   std::set<std::int64_t> family;
   const auto belongs = [&](const ProcessEntry& entry) {
     if (entry.parent != self->id) return family.contains(entry.parent);
-    const std::int64_t id = ids_are_ours ? entry.id : inner_id(entry.id);
+    const std::int64_t id = ids_are_ours ? entry.id : machine::inner_id_of(entry.id);
     return std::count(children.begin(), children.end(), id) > 0 || has_variable(entry.id, mark);
   };
   // All are stopped first: one that was killed would leave a child that nothing ties to the family.
@@ -129,11 +115,6 @@ void kill_family(std::span<const pid_t> children, std::string_view mark) {
     }
   }
   for (const std::int64_t id : family) send_signal(id, SIGKILL, ids_are_ours);
-}
-
-bool has_children() {
-  siginfo_t child{};
-  return waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) == 0;
 }
 
 }  // namespace weft::launch

@@ -22,7 +22,4 @@ std::optional<int> signal_descendants(int signal, Reach reach = Reach::kAll,
 // `mark`, and all below those.
 void kill_family(std::span<const pid_t> children, std::string_view mark);
 
-// Whether this process has a child, running or not yet waited for.
-bool has_children();
-
 }  // namespace weft::launch

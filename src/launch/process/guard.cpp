@@ -11,6 +11,7 @@
 #include "launch/clock.h"
 #include "launch/failure.h"
 #include "launch/process/descendants.h"
+#include "machine/threads.h"
 
 namespace weft::launch {
 namespace {
@@ -104,7 +105,7 @@ class Guard {
 
 void kill_orphans() {
   const Milliseconds limit = from_now(kSweepLimitMs);
-  while (has_children() && now_ms() < limit && signal_descendants(SIGKILL)) {
+  while (machine::has_children() && now_ms() < limit && signal_descendants(SIGKILL)) {
     usleep(kSweepPauseUs);
     while (waitpid(-1, nullptr, WNOHANG) > 0) {
     }
@@ -136,7 +137,7 @@ int run_guarded(const std::function<int(const Guarded&)>& agent,
   const Guarded process{signals, {signals.original_mask(), raise_descriptor_limit()}, getpid()};
 
   // After `tee log & exec mpirun ...` there are children that are not the job's to kill.
-  const bool adopts_orphans = !has_children();
+  const bool adopts_orphans = !machine::has_children();
   if (adopts_orphans) prctl(PR_SET_CHILD_SUBREAPER, 1);
 
   const pid_t child = fork();

@@ -1,7 +1,6 @@
 #include "launch/profile/collector.h"
 
 #include "base/clock.h"
-#include "base/format.h"
 #include "diagnose/profile/writers.h"
 #include "launch/failure.h"
 

@@ -11,6 +11,7 @@
 
 #include "base/clock.h"
 #include "base/format.h"
+#include "base/text.h"
 #include "launch/failure.h"
 #include "machine/system_files.h"
 
@@ -52,7 +53,7 @@ std::string claim_stem(const std::string& stem) {
 ProfileFiles::ProfileFiles(std::string_view wanted, std::string_view program) : stem_(wanted) {
   if (!stem_.empty() && !stem_.ends_with('/') && is_folder(stem_)) stem_ += '/';
   may_replace_ = !stem_.empty() && !stem_.ends_with('/');
-  if (!may_replace_) stem_ += format("{}.profile", program.substr(program.rfind('/') + 1));
+  if (!may_replace_) stem_ += format("{}.profile", base_name(program));
   for (const Kind kind : {kTrace, kJson, kPage}) {
     if (!stem_.ends_with(kEndings[kind])) continue;
     stem_.resize(stem_.size() - kEndings[kind].size());

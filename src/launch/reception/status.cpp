@@ -18,9 +18,8 @@ constexpr std::string_view kAsJson = "--json";
 // `write` gives an item's JSON.
 template <typename Items, typename Write>
 std::string json_list(const Items& items, std::string_view separator, const Write& write) {
-  std::string text;
-  for (const auto& item : items) text += format("{}{}", text.empty() ? "" : separator, write(item));
-  return format("[{}]", text);
+  return format("[{}]", joined(items, separator,
+                               [&](const auto& item) { return format("{}", write(item)); }));
 }
 
 const char* state_word(const diagnose::RankState& rank) {

@@ -21,8 +21,6 @@ constexpr std::size_t kKeptErrorBytes = 4096;
 constexpr std::size_t kShownErrorLines = 8;
 constexpr Milliseconds kCarrierGraceMs = 1000;
 
-std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
-
 // For sh, csh and their kin alike.
 std::string shell_word(std::string_view text) {
   const auto is_plain = [](unsigned char letter) {

@@ -12,6 +12,7 @@
 #include "base/given_settings.h"
 #include "base/log.h"
 #include "base/text_file.h"
+#include "launch/drop_in/auditor.h"
 #include "launch/failure.h"
 #include "launch/plan/environment.h"
 #include "launch/process/output_of.h"
@@ -74,11 +75,9 @@ int run_tune(std::span<const std::string_view> words) {
   const std::string path = names_file ? std::string(words[1]) : usual_tuning_file();
   check_tuning_file(path);
 
-  const std::string own = agent_command()[0];
-  const std::string bin = own.substr(0, own.rfind('/'));
-  std::vector<std::string> command{bin + "/mpirun", "--stdin", "none"};
+  std::vector<std::string> command{weft_prefix() + "/bin/mpirun", "--stdin", "none"};
   command.insert(command.end(), words.begin() + (names_file ? 2 : 0), words.end());
-  command.push_back(bin + "/../libexec/weft/time-collectives");
+  command.push_back(weft_prefix() + "/libexec/weft/time-collectives");
   Environment environment = Environment::inherited();
   environment.set("WEFT_SHARED_COLLECTIVES", "0");
 
@@ -93,10 +92,8 @@ int run_tune(std::span<const std::string_view> words) {
   }
   const std::vector<CollectiveRule> rules = timings.rules();
   write_tuning_file(path, rules);
-  write_all(STDOUT_FILENO,
-            rules.empty()
-                ? format("The built-in choices are as fast as any. {} has no rules.\n", path)
-                : format("{} has {} rules.\n", path, rules.size()));
+  print(rules.empty() ? format("The built-in choices are as fast as any. {} has no rules.\n", path)
+                      : format("{} has {} rules.\n", path, rules.size()));
   return 0;
 }
 

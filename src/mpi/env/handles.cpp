@@ -74,4 +74,10 @@ extern "C" MPI_Datatype PMPI_Type_fromint(int datatype) {
   return abi::from_int<MPI_Datatype>(datatype);
 }
 
+#pragma weak MPI_Win_toint = PMPI_Win_toint
+extern "C" int PMPI_Win_toint(MPI_Win win) { return abi::to_int(win); }
+
+#pragma weak MPI_Win_fromint = PMPI_Win_fromint
+extern "C" MPI_Win PMPI_Win_fromint(int win) { return abi::from_int<MPI_Win>(win); }
+
 }  // namespace weft::mpi

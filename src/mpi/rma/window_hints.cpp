@@ -1,9 +1,9 @@
 #include "mpi/rma/window_hints.h"
 
 #include <bit>
-#include <charconv>
 #include <string_view>
 
+#include "base/text.h"
 #include "mpi/objects/info_object.h"
 #include "mpi/session/memory_kinds.h"
 
@@ -13,11 +13,7 @@ namespace {
 constexpr const char* kAlignmentKey = "mpi_minimum_memory_alignment";
 
 // Negative unless all of the text is a number.
-std::int64_t number_in(std::string_view text) {
-  std::int64_t number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc() && end == text.end() ? number : -1;
-}
+std::int64_t number_in(std::string_view text) { return large_whole_number(text).value_or(-1); }
 
 bool is_truth_value(std::string_view text) { return text == "true" || text == "false"; }
 bool is_byte_count(std::string_view text) { return number_in(text) >= 0; }

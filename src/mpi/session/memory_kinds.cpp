@@ -2,8 +2,7 @@
 
 #include <algorithm>
 #include <vector>
-
-#include "machine/system_files.h"
+#include "base/text.h"
 
 namespace weft::mpi {
 namespace {
@@ -16,7 +15,7 @@ bool is_supported_kind(std::string_view kind) {
 }  // namespace
 
 std::string provided_memory_kinds(std::string_view requested) {
-  std::vector<std::string_view> kinds = machine::split(requested, ',');
+  std::vector<std::string_view> kinds = split(requested, ',');
   kinds.insert(kinds.end(), {"mpi", "system"});
   std::string provided;
   for (auto kind = kinds.begin(); kind != kinds.end(); ++kind) {
@@ -31,7 +30,7 @@ std::string memory_kinds_of(const SessionObject* session) {
 }
 
 bool supports_memory_kinds(std::string_view kinds) {
-  const std::vector<std::string_view> each = machine::split(kinds, ',');
+  const std::vector<std::string_view> each = split(kinds, ',');
   return !kinds.empty() && std::all_of(each.begin(), each.end(), is_supported_kind);
 }
 

@@ -2,7 +2,7 @@
 #include <string_view>
 #include <vector>
 
-#include "machine/system_files.h"
+#include "base/text.h"
 #include "mpi/tools/parts.h"
 #include "mpi/tools/tool_call.h"
 
@@ -21,7 +21,7 @@ MPI_T_enum enumeration(std::string_view name, std::string_view items) {
   for (const auto& [handle, known] : lasting<Enumerations>().entries) {
     if (known.name == name) return handle;
   }
-  return lasting<Enumerations>().add({name, machine::split(items, '|')});
+  return lasting<Enumerations>().add({name, split(items, '|')});
 }
 
 #pragma weak MPI_T_enum_get_info = PMPI_T_enum_get_info

@@ -1,6 +1,7 @@
 #include "shmem/memory/allocator.h"
 
 #include <algorithm>
+#include "base/numbers.h"
 
 namespace weft::shmem {
 

@@ -50,8 +50,4 @@ class Allocator {
 };
 
 // `unit` is a power of two.
-inline std::size_t rounded_up(std::size_t bytes, std::size_t unit) {
-  return (bytes + unit - 1) & ~(unit - 1);
-}
-
 }  // namespace weft::shmem

@@ -16,6 +16,7 @@
 #include "base/descriptor.h"
 #include "base/error.h"
 #include "base/log.h"
+#include "base/numbers.h"
 #include "base/thread.h"
 #include "shmem/memory/allocator.h"
 

@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "base/error.h"
+#include "base/numbers.h"
 #include "coll/coll.h"
 #include "group/locality.h"
 #include "shmem/memory/allocator.h"

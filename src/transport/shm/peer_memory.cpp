@@ -13,6 +13,7 @@
 #include <csignal>
 
 #include "base/clock.h"
+#include "base/text.h"
 
 namespace weft::transport::shm {
 namespace {
@@ -65,7 +66,9 @@ bool move_all(decltype(process_vm_readv)& call, const Whereabouts& peer, std::sp
 
 PeerMemory::PeerMemory(Whereabouts& mine, int launcher_pid, bool enabled)
     : cookie_(monotonic_ns()), enabled_(enabled && calls_are_harmless()) {
-  if (!enabled) return;
+  // Valgrind cannot see what another process writes, and would take it for undefined.
+  if (!enabled || variable_or_empty("LD_PRELOAD").find("vgpreload") != std::string_view::npos)
+    return;
   // Without entropy, the time is still unlikely to be found at this address in a stranger.
   [[maybe_unused]] const ssize_t filled = getrandom(&cookie_, sizeof cookie_, GRND_NONBLOCK);
   if (launcher_pid != 0) prctl(PR_SET_PTRACER, launcher_pid, 0, 0, 0);

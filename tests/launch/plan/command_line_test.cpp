@@ -3,8 +3,8 @@
 #include <gtest/gtest.h>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "launch/plan/setting_checks.h"
-#include "machine/system_files.h"
 
 namespace weft::launch {
 namespace {
@@ -12,7 +12,7 @@ namespace {
 using Words = std::vector<std::string>;
 using Variables = std::vector<Variable>;
 
-Command command_of(std::string_view line) { return parse_command_line(machine::split(line, ' ')); }
+Command command_of(std::string_view line) { return parse_command_line(split(line, ' ')); }
 JobSpec job_of(std::string_view line) { return command_of(line).job; }
 
 std::string complaint_about(std::string_view line) {

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "launch/failure.h"
 #include "launch/plan/cpus/choice.h"
+#include "launch/plan/dialects/output_options.h"
 #include "launch/plan/dialects/policies.h"
 #include "launch/plan/spelling.h"
 

@@ -5,30 +5,12 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "launch/plan/cpus/choice.h"
-#include "machine/system_files.h"
+#include "launch/plan/dialects/directives.h"
 
 namespace weft::launch {
 namespace {
 
 using machine::Resource;
-
-// One of the parts between colons: "PE=4", or "span".
-struct Directive {
-  std::string key;  // in lower case, without dashes
-  std::string_view value;
-  std::string_view text;
-};
-
-std::vector<Directive> directives_in(std::string_view text, std::string_view separators) {
-  std::vector<Directive> directives;
-  for (const std::string_view part : words_of(text, separators)) {
-    const std::size_t equals = std::min(part.find('='), part.size());
-    std::string key = lower_case(part.substr(0, equals));
-    std::erase(key, '-');
-    directives.push_back({key, part.substr(std::min(equals + 1, part.size())), part});
-  }
-  return directives;
-}
 
 // Modifiers follow colons, and in Open MPI 4 commas too; but a list of cores keeps its commas.
 std::vector<Directive> policy_in(std::string_view text) {
@@ -148,7 +130,7 @@ std::size_t read_map_policy(const Use& use, const std::vector<Directive>& parts)
 
 // Hydra's "0+2,1+3".
 void bind_as_listed(const Use& use, std::string_view lists) {
-  for (const std::string_view list : machine::split(lists, ',')) {
+  for (const std::string_view list : split(lists, ',')) {
     std::string choice = format("cpu:{}", list);
     std::replace(choice.begin(), choice.end(), '+', ',');
     if (list.empty() || list.find_first_not_of("0123456789+-") != std::string_view::npos) {
@@ -157,12 +139,6 @@ void bind_as_listed(const Use& use, std::string_view lists) {
     check_cpu_choice(choice);
     use.job.layout.cpus_of_local_rank.push_back(choice);
   }
-}
-
-std::string literally(std::string_view text) {
-  std::string pattern;
-  for (const char letter : text) pattern.append(letter == '%' ? 2 : 1, letter);
-  return pattern;
 }
 
 }  // namespace
@@ -222,63 +198,6 @@ void apply_bind_to(const Use& use) {
       layout.is_reported = true;
     } else if (!is_one_of(part.key, "1 overloadallowed overload nooverload ifsupported ordered")) {
       use.refuse(kExpected);
-    }
-  }
-}
-
-void apply_output_folder(const Use& use) {
-  std::string_view folder = use.values[0];
-  std::string_view job_folder = "/1";
-  OutputStyle& output = use.job.output;
-  output.copies_files = true;
-  for (std::size_t colon; (colon = folder.find_last_of(":,")) != std::string_view::npos;) {
-    const std::string modifier = lower_case(folder.substr(colon + 1));
-    if (!is_one_of(modifier, "nocopy nojobid")) break;
-    if (modifier == "nocopy") output.copies_files = false;
-    if (modifier == "nojobid") job_folder = "";
-    folder = folder.substr(0, colon);
-  }
-  if (folder.empty()) use.refuse("the name of a folder");
-  output.out_file = format("{}{}/rank.%R/stdout", literally(folder), job_folder);
-  output.error_file = format("{}{}/rank.%R/stderr", literally(folder), job_folder);
-}
-
-void apply_output(const Use& use) {
-  OutputStyle& output = use.job.output;
-  for (const Directive& item : directives_in(use.values[0], ",")) {
-    const std::string key = item.key.substr(0, item.key.find(':'));
-    if (is_one_of(key, "tag rank tagfullname")) {
-      output.tag = "[%r] ";
-    } else if (key == "tagdetailed") {
-      output.tag = "[%r on %h] ";
-    } else if (is_one_of(key, "merge mergestderrtostdout")) {
-      output.merges_streams = true;
-    } else if (is_one_of(key, "dir directory")) {
-      apply_output_folder(use.with(item.value));
-    } else if (is_one_of(key, "file filename") && !item.value.empty()) {
-      output.copies_files = !lower_case(item.value).ends_with(":nocopy");
-      const std::string stem =
-          literally(output.copies_files ? item.value : item.value.substr(0, item.value.rfind(':')));
-      output.out_file = stem + ".%R.out";
-      output.error_file = stem + ".%R.err";
-    } else if (is_one_of(key, "timestamp xml raw")) {
-      use.ignore(item.text);
-    } else {
-      use.refuse("tag, tag-detailed, merge, dir=FOLDER or file=NAME");
-    }
-  }
-}
-
-void apply_display(const Use& use) {
-  for (const Directive& item : directives_in(use.values[0], ",:")) {
-    if (is_one_of(item.key, "bind binding bindings")) {
-      use.job.layout.is_reported = true;
-    } else if (is_one_of(item.key, "map mapdevel alloc allocation")) {
-      use.command.displays_map = true;
-    } else if (is_one_of(item.key, "topo cpus parseable parsable physical")) {
-      use.ignore(item.text);
-    } else {
-      use.refuse("map, allocation or bindings");
     }
   }
 }

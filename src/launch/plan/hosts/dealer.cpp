@@ -8,13 +8,12 @@
 namespace weft::launch {
 namespace {
 
-using Order = Mapping::Order;
-
 // With the slots that count for this way of dealing.
 std::vector<Entry> entries_to_deal(const Deal& deal) {
-  const bool keeps_repeats = deal.order == Order::kEntries || deal.order == Order::kLines;
+  const bool keeps_repeats =
+      deal.order == Mapping::Order::kEntries || deal.order == Mapping::Order::kLines;
   std::vector<Entry> entries = keeps_repeats ? deal.entries : merged(deal.entries);
-  if (deal.order == Order::kEntries && deal.ranks_per_host != 0) {
+  if (deal.order == Mapping::Order::kEntries && deal.ranks_per_host != 0) {
     const auto is_repeat = [](const Entry& one, const Entry& next) {
       return one.host == next.host;
     };
@@ -22,7 +21,7 @@ std::vector<Entry> entries_to_deal(const Deal& deal) {
   }
   for (Entry& entry : entries) {
     if (deal.ranks_per_host != 0) entry.slots = deal.ranks_per_host;
-    if (deal.order == Order::kLines) entry.slots = 1;
+    if (deal.order == Mapping::Order::kLines) entry.slots = 1;
   }
   return entries;
 }
@@ -33,7 +32,7 @@ class Dealer {
       : deal_(deal), entries_(entries_to_deal(deal)), wanted_(ranks), pool_(pool) {}
 
   std::vector<int> run() {
-    if (deal_.order == Order::kEntries || deal_.order == Order::kLines) {
+    if (deal_.order == Mapping::Order::kEntries || deal_.order == Mapping::Order::kLines) {
       go_round_entries();
     } else {
       fill_hosts();
@@ -41,7 +40,7 @@ class Dealer {
     if (dealt_.size() < wanted_) refuse();
     const bool is_by_host =
         deal_.numbering == Mapping::Numbering::kByHost ||
-        (deal_.numbering == Mapping::Numbering::kAsDealt && deal_.order == Order::kSlots);
+        (deal_.numbering == Mapping::Numbering::kAsDealt && deal_.order == Mapping::Order::kSlots);
     if (is_by_host || deal_.numbering == Mapping::Numbering::kAcrossHosts) renumber(is_by_host);
     return std::move(dealt_);
   }
@@ -70,7 +69,7 @@ class Dealer {
     if (deal_.ranks_per_host != 0) {
       for (Entry& limit : limits) limit.slots += pool_[limit.host].busy;
     }
-    if (deal_.order == Order::kSlots) {
+    if (deal_.order == Mapping::Order::kSlots) {
       for (const Entry& limit : limits) {
         const int room = deal_.ranks_per_host != 0 ? limit.slots : deal_.room_per_host;
         while (try_give(limit.host, std::min(limit.slots, room))) {
@@ -142,7 +141,7 @@ class Dealer {
 }  // namespace
 
 std::int64_t full_count(const Deal& deal) {
-  const bool is_by_cores = deal.ranks_per_host == 0 && deal.order != Order::kEntries;
+  const bool is_by_cores = deal.ranks_per_host == 0 && deal.order != Mapping::Order::kEntries;
   std::int64_t count = 0;
   for (const Entry& entry : entries_to_deal(deal)) {
     count += is_by_cores ? std::min(entry.slots, deal.room_per_host) : entry.slots;

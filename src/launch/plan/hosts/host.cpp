@@ -9,7 +9,6 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "machine/host.h"
-#include "machine/system_files.h"
 
 namespace weft::launch {
 namespace {
@@ -75,8 +74,7 @@ void expand_name(const std::string& done, std::string_view rest, std::vector<std
   if (close == kNowhere || rest.substr(open, close - open).find(':') != kNowhere) {
     return add_name(names, done + std::string(rest));
   }
-  for (const std::string_view range :
-       machine::split(rest.substr(open + 1, close - open - 1), ',')) {
+  for (const std::string_view range : split(rest.substr(open + 1, close - open - 1), ',')) {
     const std::string_view low_text = range.substr(0, range.find('-'));
     const std::optional<int> low = whole_number(low_text);
     const std::optional<int> high = whole_number(range.substr(range.find('-') + 1));

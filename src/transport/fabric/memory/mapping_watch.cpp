@@ -29,7 +29,7 @@ Span mappings_around(Span pages) {
   Span whole = pages;
   const std::string maps = machine::read_file("/proc/self/maps");
   if (maps.empty()) return {};
-  for (const std::string_view line : machine::split(maps, '\n')) {
+  for (const std::string_view line : split(maps, '\n')) {
     Span mapping;
     const char* dash = std::from_chars(line.begin(), line.end(), mapping.start, 16).ptr;
     if (dash == line.end()) continue;

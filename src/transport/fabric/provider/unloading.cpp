@@ -1,26 +1,21 @@
 // Taking libfabric out of a process that is about to be saved.
-#include <dirent.h>
 #include <dlfcn.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 
 #include "base/text.h"
+#include "machine/system_files.h"
 #include "transport/fabric/provider/library.h"
 
 namespace weft::transport::fabric {
 
 std::vector<int> open_rdma_files() {
   std::vector<int> files;
-  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir("/proc/self/fd"), closedir);
-  while (const dirent* entry = folder ? readdir(folder.get()) : nullptr) {
-    std::array<char, 64> target{};
-    if (readlinkat(dirfd(folder.get()), entry->d_name, target.data(), target.size() - 1) < 0)
-      continue;
-    const std::string_view name = target.data();
+  for (const std::string& number : machine::names_in("/proc/self/fd")) {
+    const std::string name = machine::link_target("/proc/self/fd/" + number);
     if (name.starts_with("/dev/infiniband/") || name.starts_with("anon_inode:[infiniband")) {
-      files.push_back(whole_number(entry->d_name).value_or(-1));
+      files.push_back(whole_number(number).value_or(-1));
     }
   }
   return files;

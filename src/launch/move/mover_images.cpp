@@ -9,11 +9,11 @@
 
 #include "base/error.h"
 #include "control/wire.h"
-#include "launch/move/family.h"
 #include "launch/move/mover.h"
 #include "launch/move/rank_files.h"
 #include "launch/process/pipe.h"
 #include "machine/host.h"
+#include "machine/system_files.h"
 
 namespace weft::launch {
 namespace {
@@ -125,7 +125,7 @@ void Mover::serve_transfers() {
     lodger.dialer.reset();
     lodger.socket = std::move(connection->socket);
     limit_silence(lodger.socket, silence_ms_);
-    const pid_t root = inner_id_of(resident(entry.first).child);
+    const pid_t root = machine::inner_id_of(resident(entry.first).child);
     lodger.porter.emplace(&*lodger.cell, std::vector{lodger.socket.get()}, [&] {
       sync_files_of(root);
       criu_.send(root, lodger.socket);
@@ -158,7 +158,7 @@ void Mover::serve_transfers() {
 
 void Mover::begin(const step::Flush& /*flush*/) {
   for (auto& [rank, lodger] : residents_) {
-    const pid_t root = inner_id_of(resident(rank).child);
+    const pid_t root = machine::inner_id_of(resident(rank).child);
     lodger.porter.emplace(&*lodger.cell, std::vector<int>(), [&] {
       sync_files_of(root);
       return control::to_wire(Yield());
@@ -169,7 +169,7 @@ void Mover::begin(const step::Flush& /*flush*/) {
 
 void Mover::begin(const step::Save& save) {
   for (auto& [rank, lodger] : residents_) {
-    const pid_t root = inner_id_of(resident(rank).child);
+    const pid_t root = machine::inner_id_of(resident(rank).child);
     const std::string folder = format("{}/{}", save.folder, rank);
     pack(rank, lodger);
     lodger.porter.emplace(&*lodger.cell, std::vector<int>(), [&] {

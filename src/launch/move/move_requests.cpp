@@ -1,7 +1,8 @@
-#include "launch/move/requests.h"
+#include "launch/move/move_requests.h"
 
 #include "base/error.h"
 #include "control/wire.h"
+#include "machine/system_files.h"
 
 namespace weft::launch {
 
@@ -47,7 +48,8 @@ bool MoveRequests::try_restart(const JobMap& map) {
     director_.restart(from, map, {owner_.say, outcome});
   }
   // Better to hear now that it will not do than when the signal comes.
-  if (wishes_.signal != 0) director_.reserve(wishes_.folder = absolute_path(wishes_.folder));
+  if (wishes_.signal != 0)
+    director_.reserve(wishes_.folder = machine::absolute_path(wishes_.folder));
   return !from.empty();
 }
 

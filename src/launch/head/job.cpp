@@ -1,13 +1,13 @@
-#include "launch/job.h"
+#include "launch/head/job.h"
 
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstring>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "diagnose/stall/report.h"
 #include "launch/debugger/process_table.h"
 #include "launch/head/chorus.h"
@@ -16,11 +16,12 @@
 #include "launch/head/input.h"
 #include "launch/head/names.h"
 #include "launch/head/worlds.h"
-#include "launch/move/requests.h"
+#include "launch/move/move_requests.h"
 #include "launch/process/guard.h"
 #include "launch/profile/collector.h"
 #include "launch/reception/reception.h"
 #include "launch/reception/status.h"
+#include "machine/system_files.h"
 
 namespace weft::launch {
 namespace {
@@ -436,7 +437,10 @@ int run_job(const JobSpec& spec, const JobMap& map) {
 
 int run_job_for_guest() {
   // The guest's other files must not be kept open from here.
-  syscall(SYS_close_range, control::kGuestDescriptor + 1, ~0U, 0);
+  for (const std::string& name : machine::names_in("/proc/self/fd")) {
+    const int number = whole_number(name).value_or(0);
+    if (number > control::kGuestDescriptor) close(number);
+  }
   const pid_t child = fork();
   if (child < 0) fail_system("start mpirun");
   if (child > 0) return 0;
