@@ -2,6 +2,7 @@
 
 import re
 
+import exported_names
 import pytest
 
 from generator import coverage, table
@@ -75,3 +76,19 @@ def test_the_core_exports_only_its_own_names_under_one_private_version():
     (version,) = {symbol.version for symbol in symbols}
     assert version.startswith("WEFT_PRIVATE")
     assert [symbol.name for symbol in symbols if "weft" not in symbol.name] == []
+
+
+@pytest.mark.parametrize("name", sorted(path.name for path in exported_names.LISTS.iterdir()))
+def test_no_name_has_disappeared(name):
+    cache = (BUILD / "CMakeCache.txt").read_text()
+    library = exported_names.libraries().get(name)
+    if library is None and re.search(r"WEFT_(PEER_ABIS|FORTRAN):BOOL=OFF", cache):
+        pytest.skip("this build leaves libraries out")
+    assert library is not None
+    assert exported_names.listed(name) - exported_names.exported(library) == set()
+
+
+def test_every_name_is_listed():
+    for name, library in exported_names.libraries().items():
+        new = exported_names.exported(library) - exported_names.listed(name)
+        assert new == set(), exported_names.__doc__
