@@ -1,9 +1,12 @@
 find_package(GTest REQUIRED)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
+add_custom_target(unit_tests)
+
 # Makes one GoogleTest program from the C++ files in `tests/<name>`, linked with the other arguments.
 function(weft_add_unit_tests name)
   add_executable(${name}_test)
+  add_dependencies(unit_tests ${name}_test)
   set_property(GLOBAL APPEND PROPERTY weft_unit_tests ${name}_test)
   weft_add_folder(${name}_test ${PROJECT_SOURCE_DIR}/tests/${name})
   get_target_property(sources ${name}_test SOURCES)

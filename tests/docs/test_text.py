@@ -4,9 +4,8 @@ import re
 
 import pytest
 
+from manual import PAGES
 from trees import SOURCE
-
-PAGES = sorted([*SOURCE.glob("*.md"), *SOURCE.glob("docs/*.md")])
 
 
 def anchors_of(page):

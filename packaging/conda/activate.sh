@@ -1,0 +1,2 @@
+# shellcheck shell=sh
+export PATH="$CONDA_PREFIX/lib/weft/bin:$PATH"
