@@ -16,7 +16,7 @@ constexpr int kMostWrappers = 8;
 // A frame's size may vary unseen. This much is still on any stack, below its thread's own data.
 constexpr std::uintptr_t kLargestSteadyFrameBytes = 2048;
 
-[[gnu::no_sanitize("address", "thread")]] std::uintptr_t word_at(std::uintptr_t address) {
+__attribute__((no_sanitize("address", "thread"))) std::uintptr_t word_at(std::uintptr_t address) {
   return *reinterpret_cast<const std::uintptr_t*>(address);  // NOLINT(performance-no-int-to-ptr)
 }
 

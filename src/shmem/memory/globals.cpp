@@ -59,7 +59,7 @@ class PageMap {
 };
 
 // The sanitizers would object to reading the gaps between variables, here and in `pwrite`.
-[[gnu::no_sanitize("address", "thread")]] bool is_zero_page(std::uintptr_t address) {
+__attribute__((no_sanitize("address", "thread"))) bool is_zero_page(std::uintptr_t address) {
   const auto* words = reinterpret_cast<const std::uint64_t*>(address);
   const std::size_t count = page_bytes() / sizeof *words;
   for (std::size_t index = 0; index < count; ++index) {
