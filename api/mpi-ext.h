@@ -1,5 +1,5 @@
 /* Weft's mpi-ext.h: what programs ask of Open MPI through this header. The calls of User Level
- * Failure Mitigation are declared in mpi.h. No call takes a GPU's memory.
+ * Failure Mitigation are declared in mpi.h.
  * SPDX-License-Identifier: BSD-3-Clause */
 #ifndef WEFT_MPI_EXT_H
 #define WEFT_MPI_EXT_H
@@ -17,11 +17,30 @@
 #define MPI_ERR_REVOKED MPIX_ERR_REVOKED
 #define MPI_FT MPIX_FT
 
-#define MPIX_CUDA_AWARE_SUPPORT 0
+#define OMPI_HAVE_MPI_EXT_CUDA 1
+#define MPIX_CUDA_AWARE_SUPPORT 1
 #define MPIX_ROCM_AWARE_SUPPORT 0
 
+#ifndef MPIX_GPU_SUPPORT_CUDA
+#define MPIX_GPU_SUPPORT_CUDA 0
+#define MPIX_GPU_SUPPORT_ZE 1
+#define MPIX_GPU_SUPPORT_HIP 2
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+int MPIX_Query_cuda_support(void) __attribute__((weak));
+int MPIX_GPU_query_support(int gpu_type, int* is_supported) __attribute__((weak));
+#ifdef __cplusplus
+}
+#endif
+
 /* Macros, so that a program which asks also runs on any other library with this interface. */
-#define MPIX_Query_cuda_support() 0
+#define MPIX_Query_cuda_support() (MPIX_Query_cuda_support ? MPIX_Query_cuda_support() : 0)
+#define MPIX_GPU_query_support(gpu_type, is_supported)                     \
+  (MPIX_GPU_query_support ? MPIX_GPU_query_support(gpu_type, is_supported) \
+                          : (*(is_supported) = 0, MPI_SUCCESS))
 #define MPIX_Query_rocm_support() 0
 
 #endif /* WEFT_MPI_EXT_H */

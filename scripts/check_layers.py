@@ -17,7 +17,7 @@ ROWS = [
     {"diagnose"},
     {"bootstrap"},
     {"datatype"},
-    {"transport"},
+    {"device", "transport"},
     {"progress"},
     {"group"},
     {"p2p"},

@@ -1,5 +1,5 @@
-foreach(layer base loader machine control diagnose bootstrap datatype transport progress group p2p coll
-              world rma io check profile runtime launch mpi cxx shmem cli)
+foreach(layer base loader machine control diagnose bootstrap datatype device transport progress group p2p
+              coll world rma io check profile runtime launch mpi cxx shmem cli)
   add_subdirectory(${layer})
 endforeach()
 if(WEFT_FORTRAN)

@@ -79,10 +79,10 @@ def _entry(chapter: str, call: Signature, name: str, is_large: bool) -> str:
     observation = observation_of(call, chapter)
     code = _checked_or_plain(chapter, call, f"{_body(name)}({arguments})")
     statements = "\n  ".join([*observation.before, f"const int code = {code};", *observation.after])
-    usual = f"weft_short_{stem}" if name in _SHORT else _body(name)
-    shortcut = (
-        f'[[gnu::visibility("hidden")]] int {usual}({parameters});\n' if name in _SHORT else ""
-    )
+    shortcut, macro = "", "WEFT_ENTRY_POINT"
+    if name in _SHORT:
+        shortcut = f'[[gnu::visibility("hidden")]] int weft_short_{stem}({parameters});\n'
+        macro = "WEFT_SHORT_ENTRY_POINT"
     return f"""\
 {shortcut}[[gnu::visibility("protected")]] int {_body(name)}({parameters});
 [[gnu::visibility("protected")]] int weft_observed_{stem}({parameters}) {{
@@ -91,7 +91,7 @@ def _entry(chapter: str, call: Signature, name: str, is_large: bool) -> str:
   {statements}
   return code;
 }}
-WEFT_ENTRY_POINT({stem}, {usual}, ({parameters}), ({arguments}));
+{macro}({stem}, ({parameters}), ({arguments}));
 """
 
 

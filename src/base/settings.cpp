@@ -51,7 +51,7 @@ constexpr Setting kSettings[] = {
      "senders wait for the receive."},
     {"WEFT_SINGLE_COPY", Kind::kChoice, offsetof(Settings, single_copy), "auto",
      "When a large message is read straight from its sender's memory; auto does so when the "
-     "sender is away from MPI.",
+     "sender is away from MPI. With never, CUDA IPC is off too.",
      "auto|always|never"},
     {"WEFT_SHARED_COLLECTIVES", Kind::kSwitch, offsetof(Settings, shared_collectives), "1",
      "Run blocking collectives directly in shared memory; 0 uses messages only."},
@@ -85,7 +85,8 @@ constexpr Setting kSettings[] = {
      "The devices that the fabric may use, each perhaps with a port: mlx5_0,mlx4_0:1. After a "
      "leading ^, those that it may not. A rank takes the nearest of them. Empty for all."},
     {"WEFT_REGISTRATION_CACHE", Kind::kSwitch, offsetof(Settings, registration_cache), "1",
-     "Register the buffers of long messages with the fabric, and keep them so; 0 copies them."},
+     "Register the buffers of long messages with the fabric, and keep them so; 0 copies them. "
+     "With 0, no peer's GPU memory stays mapped either."},
     {"WEFT_PROGRESS_THREAD", Kind::kSwitch, offsetof(Settings, progress_thread), "0",
      "Let a thread move nonblocking transfers and collectives while the program computes."},
     {"WEFT_PROFILE", Kind::kSwitch, offsetof(Settings, profile), "0",

@@ -1,7 +1,9 @@
 #include "coll/plans.h"
 
 #include <algorithm>
+#include <functional>
 #include <memory>
+#include <utility>
 
 #include "coll/levels.h"
 #include "coll/messages/allgather.h"
@@ -44,14 +46,55 @@ Task packed_task(Team team, const group::Comm* comm, Plan plan) {
   team.deliver(plan.out, out);
 }
 
+bool computes_in_space(const Reducing& plan) {
+  const ConstBuffer out = plan.out;
+  return plan.in.size_bytes >= datatype::Space::kLongBytes &&
+         datatype::find_computing(plan.reducer, out, plan.in) != nullptr;
+}
+
+using Algorithm = std::function<Task(const Team&, const Operands&)>;
+
+// The algorithm is the same as on the host, so other ranks need not know.
+Task task_in_space(Team team, Reducing plan, Algorithm algorithm) {
+  const ConstBuffer out = plan.out;
+  const ConstBuffer& beside = *datatype::find_computing(plan.reducer, out, plan.in);
+  const std::unique_ptr<datatype::Workspace> workspace =
+      datatype::space_of(beside)->workspace(beside, plan.reducer);
+  std::byte* in = workspace->bring(plan.in);
+  std::byte* result = nullptr;
+  if (out.size_bytes != 0 && workspace->can_use(out)) {
+    result = plan.out.data;
+  } else if (out.size_bytes != 0) {
+    result = in != plan.in.data ? in : workspace->scratch(out.size_bytes);
+  }
+  const Operands operands{in, result, plan.in.size_bytes, workspace->reducer(), workspace.get()};
+  co_await algorithm(team, operands);
+  team.deliver(workspace->view(result, out.size_bytes), plan.out);
+}
+
+// For a plan that is not contiguous.
+template <typename Plan>
+Task scattered_task(const Team& team, const group::Comm& comm, const Plan& plan,
+                    Algorithm algorithm) {
+  if (!team.is_inter() && computes_in_space(plan))
+    return task_in_space(team, plan, std::move(algorithm));
+  return packed_task(team, &comm, plan);
+}
+
 }  // namespace
 
 template <typename Plan>
 bool run_packed_on(shared::Board& board, Plan plan) {
   const Buffer out = plan.out;
+  if (computes_in_space(plan)) {
+    const bool by_share = Plan::kCall == shared::Call::kReduceScatter;
+    board.decline(Plan::kCall, by_share ? out.size_bytes : plan.in.size_bytes);
+    board.await_all();
+    return false;
+  }
   const auto memory = std::make_unique_for_overwrite<std::byte[]>(plan.in.size_bytes);
   pack_into(plan, memory.get(), memory.get());
-  plan.run_on(board);
+  if (!plan.run_on(board)) return false;
   copy_own(plan.out, out);
   return true;
 }
@@ -107,7 +150,12 @@ Task Alltoall::task(const Team& team, const group::Comm& /*comm*/) const {
 }
 
 Task Reduce::task(const Team& team, const group::Comm& comm) const {
-  if (!contiguous()) return packed_task(team, &comm, *this);
+  if (!contiguous()) {
+    return scattered_task(team, comm, *this,
+                          [root = root](const Team& same, const Operands& operands) {
+                            return select_reduce(same, operands, root);
+                          });
+  }
   if (team.is_inter()) return reduce_inter(team, team.local_side(comm), operands_of(*this), root);
   if (const Levels* levels = levels_for(comm, *this))
     return reduce_by_levels(team, levels, operands_of(*this), root);
@@ -115,7 +163,7 @@ Task Reduce::task(const Team& team, const group::Comm& comm) const {
 }
 
 Task Allreduce::task(const Team& team, const group::Comm& comm) const {
-  if (!contiguous()) return packed_task(team, &comm, *this);
+  if (!contiguous()) return scattered_task(team, comm, *this, &select_allreduce);
   if (team.is_inter()) return allreduce_inter(team, team.local_side(comm), operands_of(*this));
   if (const Levels* levels = levels_for(comm, *this))
     return allreduce_by_levels(team, levels, operands_of(*this));
@@ -123,7 +171,12 @@ Task Allreduce::task(const Team& team, const group::Comm& comm) const {
 }
 
 Task ReduceScatter::task(const Team& team, const group::Comm& comm) const {
-  if (!contiguous()) return packed_task(team, &comm, *this);
+  if (!contiguous()) {
+    return scattered_task(team, comm, *this,
+                          [shares = shares](const Team& same, const Operands& operands) {
+                            return select_reduce_scatter(same, operands, shares);
+                          });
+  }
   if (team.is_inter()) {
     return reduce_scatter_inter(team, team.local_side(comm), operands_of(*this), shares);
   }
@@ -131,9 +184,9 @@ Task ReduceScatter::task(const Team& team, const group::Comm& comm) const {
 }
 
 Task Scan::task(const Team& team, const group::Comm& comm) const {
-  if (!contiguous()) return packed_task(team, &comm, *this);
-  if (exclusive) return exscan_doubling(team, operands_of(*this));
-  return scan_doubling(team, operands_of(*this));
+  const auto algorithm = exclusive ? exscan_doubling : scan_doubling;
+  if (!contiguous()) return scattered_task(team, comm, *this, algorithm);
+  return algorithm(team, operands_of(*this));
 }
 
 }  // namespace weft::coll

@@ -36,10 +36,7 @@ struct Bcast {
   int root;
 
   Task task(const Team& team, const group::Comm& comm) const;
-  bool run_on(shared::Board& board) const {
-    shared::bcast(board, data, root);
-    return true;
-  }
+  bool run_on(shared::Board& board) const { return shared::bcast(board, data, root); }
   static void run_alone() {}
 };
 
@@ -73,10 +70,7 @@ struct Scatterv {
 
 struct Scatter : Scatterv {
   Task task(const Team& team, const group::Comm& comm) const;
-  bool run_on(shared::Board& board) const {
-    shared::scatter(board, all, mine, root);
-    return true;
-  }
+  bool run_on(shared::Board& board) const { return shared::scatter(board, all, mine, root); }
 };
 
 struct Allgatherv {
@@ -89,10 +83,7 @@ struct Allgatherv {
 };
 
 struct Allgather : Allgatherv {
-  bool run_on(shared::Board& board) const {
-    shared::allgather(board, mine, all);
-    return true;
-  }
+  bool run_on(shared::Board& board) const { return shared::allgather(board, mine, all); }
 };
 
 struct Alltoallv {
@@ -107,10 +98,7 @@ struct Alltoallv {
 
 struct Alltoall : Alltoallv {
   Task task(const Team& team, const group::Comm& comm) const;
-  bool run_on(shared::Board& board) const {
-    shared::alltoall(board, out, in);
-    return true;
-  }
+  bool run_on(shared::Board& board) const { return shared::alltoall(board, out, in); }
 };
 
 // What the reductions share. Their algorithms take contiguous bytes, so buffers that are scattered
@@ -130,6 +118,7 @@ bool run_packed_on(shared::Board& board, Plan plan);
 
 struct Reduce : Reducing {
   static constexpr const char* kWhat = "a reduce";
+  static constexpr shared::Call kCall = shared::Call::kReduce;
   int root;
 
   Task task(const Team& team, const group::Comm& comm) const;
@@ -138,13 +127,13 @@ struct Reduce : Reducing {
       return false;
     if (!contiguous()) [[unlikely]]
       return run_packed_on(board, *this);
-    shared::reduce(board, in.data, out.data, in.size_bytes, reducer, root);
-    return true;
+    return shared::reduce(board, in.data, out.data, in.size_bytes, reducer, root);
   }
 };
 
 struct Allreduce : Reducing {
   static constexpr const char* kWhat = "an allreduce";
+  static constexpr shared::Call kCall = shared::Call::kAllreduce;
 
   Task task(const Team& team, const group::Comm& comm) const;
   bool run_on(shared::Board& board) const {
@@ -152,13 +141,13 @@ struct Allreduce : Reducing {
       return false;
     if (!contiguous()) [[unlikely]]
       return run_packed_on(board, *this);
-    shared::allreduce(board, in.data, out.data, in.size_bytes, reducer);
-    return true;
+    return shared::allreduce(board, in.data, out.data, in.size_bytes, reducer);
   }
 };
 
 struct ReduceScatter : Reducing {
   static constexpr const char* kWhat = "a reduce-scatter";
+  static constexpr shared::Call kCall = shared::Call::kReduceScatter;
   Shares shares;  // among the local group
 
   Task task(const Team& team, const group::Comm& comm) const;
@@ -167,8 +156,7 @@ struct ReduceScatter : Reducing {
       return false;
     if (!contiguous()) [[unlikely]]
       return run_packed_on(board, *this);
-    shared::reduce_scatter(board, in.data, out.data, out.size_bytes, reducer);
-    return true;
+    return shared::reduce_scatter(board, in.data, out.data, out.size_bytes, reducer);
   }
 };
 

@@ -118,7 +118,7 @@ Task bcast_announced(Team team, Buffer data, int root) {
     const auto algorithm = pick(Tunable::kBcast, {bcast_binomial, bcast_scatter_ring},
                                 kAnnouncedBcastRules, team, size_bytes);
     const bool direct =
-        size_bytes <= data.size_bytes && (data.contiguous() || algorithm == bcast_binomial);
+        size_bytes <= data.size_bytes && (datatype::is_run(data) || algorithm == bcast_binomial);
     whole = direct ? prefix(data, size_bytes) : team.scratch(size_bytes);
     if (is_root) team.deliver(data, whole);
     co_await algorithm(team, whole, root);

@@ -18,7 +18,7 @@ struct BasicBuffer {
   Byte* data = nullptr;
   // When packed; a whole number of `scattered`'s items.
   std::int64_t size_bytes = 0;
-  // Null when the bytes are contiguous, whatever type described them.
+  // Null when the bytes are contiguous and the host's, whatever type described them.
   const Datatype* scattered = nullptr;
 
   static BasicBuffer bytes(Void* data, std::int64_t size_bytes) {
@@ -27,9 +27,9 @@ struct BasicBuffer {
 
   [[nodiscard]] bool contiguous() const { return scattered == nullptr; }
 
-  // For contiguous buffers only.
+  // Only for a buffer that `is_run`; see datatype/space.h.
   [[nodiscard]] BasicBuffer slice(std::int64_t offset, std::int64_t length) const {
-    return {data + offset, length, nullptr};
+    return {data + offset, length, scattered};
   }
 
   // NOLINTNEXTLINE(google-explicit-constructor)

@@ -47,6 +47,23 @@ Datatype::Datatype(Layout layout, Signature signature, Bounds bounds)
   }
 }
 
+Datatype::~Datatype() {
+  const Datatype* twin = twin_.load(std::memory_order_acquire);
+  if (twin != nullptr && twin->drop_owner()) delete twin;
+}
+
+const Datatype& Datatype::in(Space& space) const {
+  if (space_ == &space) return *this;
+  const Datatype* twin = twin_.load(std::memory_order_acquire);  // pairs with the exchange below
+  if (twin != nullptr) return *twin;
+  const Ref<Datatype> made = make_ref<Datatype>(layout_, signature_, bounds_);
+  made->space_ = &space;
+  made->contiguous_count_ = -1;
+  if (!twin_.compare_exchange_strong(twin, made.get(), std::memory_order_acq_rel)) return *twin;
+  made->add_owner();
+  return *twin_.load(std::memory_order_relaxed);
+}
+
 Span Datatype::true_span(std::int64_t count) const {
   if (count == 0 || size_bytes_ == 0) return {};
   return Span{true_lower_bound_, true_lower_bound_ + true_extent_}.repeated(0, count, extent());

@@ -2,6 +2,7 @@
 // it. constructors.h makes derived ones.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <limits>
 #include <new>
@@ -17,6 +18,8 @@
 
 namespace weft::datatype {
 
+class Space;
+
 struct Bounds {
   std::int64_t lower = 0;
   std::int64_t extent = 0;
@@ -30,6 +33,7 @@ class Datatype final : public Counted {
  public:
   // Throws if a displacement overflows.
   Datatype(Layout layout, Signature signature, Bounds bounds);
+  ~Datatype();
 
   [[nodiscard]] std::int64_t size_bytes() const { return size_bytes_; }
   [[nodiscard]] std::int64_t lower_bound() const { return bounds_.lower; }
@@ -66,6 +70,11 @@ class Datatype final : public Counted {
   // Of any number of items; see `endless`.
   [[nodiscard]] const Layout& array_layout() const { return array_layout_; }
 
+  // Where the memory is that it describes: null for the host. See datatype/space.h.
+  [[nodiscard]] Space* space() const { return space_; }
+  // Its twin in the process's one space, which it makes on first use and then keeps.
+  [[nodiscard]] const Datatype& in(Space& space) const;
+
   // A Ref may hold a predefined type like any other: its last owner leaves it alone.
   static void* operator new(std::size_t bytes) { return ::operator new(bytes); }
   static void operator delete(void* memory) { ::operator delete(memory); }
@@ -101,6 +110,8 @@ class Datatype final : public Counted {
   Layout array_layout_;
   Layout layout_;
   Signature signature_;
+  Space* space_ = nullptr;
+  mutable std::atomic<const Datatype*> twin_{nullptr};
   bool is_static_ = false;
 };
 

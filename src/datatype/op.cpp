@@ -85,7 +85,13 @@ std::string_view op_name(Op op) {
 
 Reducer find_reducer(Op op, Basic basic, Simd simd) {
   const std::uint8_t& item_bytes = kItemBytes[static_cast<std::size_t>(basic)];
-  return {find_kernel(op, basic_info(basic), simd), &item_bytes, item_bytes, is_commutative(op)};
+  return {find_kernel(op, basic_info(basic), simd),
+          &item_bytes,
+          item_bytes,
+          is_commutative(op),
+          true,
+          op,
+          basic};
 }
 
 void reduce_into(const Reducer& reducer, const ConstBuffer& in, const Buffer& inout) {

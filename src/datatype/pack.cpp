@@ -4,6 +4,7 @@
 
 #include "datatype/buffer.h"
 #include "datatype/datatype.h"
+#include "datatype/space.h"
 #include "datatype/walk.h"
 
 namespace weft::datatype {
@@ -171,6 +172,8 @@ class Mover {
 void pack_scattered(const ConstBuffer& from, std::int64_t offset, std::byte* to,
                     std::int64_t length) {
   if (length == 0) return;
+  if (Space* space = from.scattered->space()) [[unlikely]]
+    return space->pack(from, offset, to, length);
   Mover<Direction::kPack> mover(to);
   walk(from.scattered->array_layout(), address_of(from.data), offset, length, mover);
 }
@@ -178,11 +181,16 @@ void pack_scattered(const ConstBuffer& from, std::int64_t offset, std::byte* to,
 void unpack_scattered(const std::byte* from, const Buffer& to, std::int64_t offset,
                       std::int64_t length) {
   if (length == 0) return;
+  if (Space* space = to.scattered->space()) [[unlikely]]
+    return space->unpack(from, to, offset, length);
   Mover<Direction::kUnpack> mover(from);
   walk(to.scattered->array_layout(), address_of(to.data), offset, length, mover);
 }
 
 void copy_scattered(const ConstBuffer& from, const Buffer& to, std::int64_t length) {
+  Space* space = space_of(from) != nullptr ? space_of(from) : space_of(to);
+  if (space != nullptr && length > 0) [[unlikely]]
+    return space->copy(from, to, length);
   alignas(64) std::byte stage[2 * kTileBytes];
   for (std::int64_t done = 0; done < length; done += std::ssize(stage)) {
     const std::int64_t bytes = std::min<std::int64_t>(length - done, std::ssize(stage));

@@ -6,6 +6,9 @@
 
 namespace weft::datatype {
 
+enum class Op : std::uint8_t;
+enum class Basic : std::uint8_t;
+
 // Does not own `context`, which may point to the type and a user's function.
 struct Reducer {
   using Kernel = void (*)(const std::byte* left, const std::byte* right, std::byte* out,
@@ -16,6 +19,10 @@ struct Reducer {
   // The packed size of the smallest piece that the kernel can take.
   std::int64_t item_bytes = 1;
   bool commutative = true;
+  // If so, the next two say what it computes.
+  bool is_predefined = false;
+  Op op{};
+  Basic basic{};
 
   // out[i] = left[i] op right[i] for `count` items, where `left` stands for the lower ranks.
   // `out` is `left`, `right` or apart from both. No pointer needs to be aligned.

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "datatype/runs.h"
+#include "datatype/space.h"
 
 namespace weft::io {
 namespace {
@@ -117,6 +118,7 @@ class LoneTransfer {
   }
 
   std::int64_t move_scattered(Run run) {
+    if (datatype::space_of(access_.data) != nullptr) return move_staged(run);
     std::array<Run, kBatchRuns> runs;
     const auto [count, bytes] =
         datatype::list_runs(*access_.data.scattered, done_, run.length, runs);

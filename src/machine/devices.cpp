@@ -31,16 +31,20 @@ std::vector<std::string> rdma_devices(const std::string& sysfs) {
 }
 
 CpuList cpus_near_device(const std::string& name, const std::string& sysfs) {
-  CpuList cpus;
   for (const char* kind : {"infiniband", "cxi", "net"}) {
-    const std::string list =
-        read_file(format("{}/class/{}/{}/device/local_cpulist", sysfs, kind, name));
-    for (const std::string_view range : words_of(list, ",\n")) {
-      const std::int64_t first = leading_number(range).value_or(0);
-      const std::int64_t last = leading_number(range.substr(range.find('-') + 1)).value_or(-1);
-      for (std::int64_t cpu = first; cpu <= last; ++cpu) cpus.push_back(static_cast<int>(cpu));
-    }
-    if (!cpus.empty()) break;
+    CpuList cpus = cpus_listed_in(format("{}/class/{}/{}/device/local_cpulist", sysfs, kind, name));
+    if (!cpus.empty()) return cpus;
+  }
+  return {};
+}
+
+CpuList cpus_listed_in(const std::string& path) {
+  CpuList cpus;
+  const std::string list = read_file(path);
+  for (const std::string_view range : words_of(list, ",\n")) {
+    const std::int64_t first = leading_number(range).value_or(0);
+    const std::int64_t last = leading_number(range.substr(range.find('-') + 1)).value_or(-1);
+    for (std::int64_t cpu = first; cpu <= last; ++cpu) cpus.push_back(static_cast<int>(cpu));
   }
   return cpus;
 }

@@ -16,4 +16,7 @@ std::vector<std::string> rdma_devices(const std::string& sysfs = "/sys");
 // is not known.
 CpuList cpus_near_device(const std::string& name, const std::string& sysfs = "/sys");
 
+// From a file such as a device's local_cpulist. Empty if it cannot be read.
+CpuList cpus_listed_in(const std::string& path);
+
 }  // namespace weft::machine

@@ -1,7 +1,7 @@
 # The core, shared by every binary interface. It exports its C++ names under one private version
 # that changes with the release, so a face from another release cannot load against it.
-set(core_layers base loader machine control diagnose bootstrap datatype transport progress group p2p
-                coll world rma io check profile runtime)
+set(core_layers base loader machine control diagnose bootstrap datatype device transport progress group
+                p2p coll world rma io check profile runtime)
 list(TRANSFORM core_layers PREPEND weft_)
 
 string(MAKE_C_IDENTIFIER "WEFT_PRIVATE_${PROJECT_VERSION}" private_version)

@@ -8,8 +8,8 @@ void fail_on_null(const char* argument, ErrorClass error_class) {
   fail(error_class, "{} is a null pointer", argument);
 }
 
-datatype::Buffer checked_buffer_generally(void* buffer, std::int64_t count, MPI_Datatype type,
-                                          const BufferNames& names) {
+datatype::Buffer checked_view(void* buffer, std::int64_t count, MPI_Datatype type,
+                              const BufferNames& names) {
   checked_count(count, names.count);
   // Other libraries let an empty message go without a type, and programs rely on it.
   if (count == 0 && type == MPI_DATATYPE_NULL) return {};
@@ -29,6 +29,12 @@ datatype::Buffer checked_buffer_generally(void* buffer, std::int64_t count, MPI_
          count);
   }
   return layout.buffer(buffer, count);
+}
+
+datatype::Buffer checked_buffer_generally(void* buffer, std::int64_t count, MPI_Datatype type,
+                                          const BufferNames& names) {
+  const datatype::Buffer view = checked_view(buffer, count, type, names);
+  return has_only_host_memory() ? view : located(view, names.buffer);
 }
 
 void fail_on_rank(const CommObject& comm, int rank, const char* argument, ErrorClass error_class) {

@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "datatype/buffer.h"
 #include "mpi/abi.h"
+#include "mpi/device_gate.h"
 #include "mpi/objects/comm_object.h"
 #include "p2p/envelope.h"
 
@@ -57,6 +58,9 @@ inline constexpr BufferNames kBufNames{"buf", "count", "datatype"};
 inline constexpr BufferNames kSendNames{"sendbuf", "sendcount", "sendtype"};
 inline constexpr BufferNames kRecvNames{"recvbuf", "recvcount", "recvtype"};
 
+// As `checked_buffer`, but the result is taken for the host's until it is `located`.
+datatype::Buffer checked_view(void* buffer, std::int64_t count, MPI_Datatype type,
+                              const BufferNames& names);
 datatype::Buffer checked_buffer_generally(void* buffer, std::int64_t count, MPI_Datatype type,
                                           const BufferNames& names);
 
@@ -66,7 +70,7 @@ datatype::Buffer checked_buffer_generally(void* buffer, std::int64_t count, MPI_
   constexpr std::uint64_t kCountThatCannotOverflow = std::uint64_t{1} << 56;
   const std::int64_t item_bytes = abi::predefined_type(type).contiguous_bytes;
   if (item_bytes != 0 && static_cast<std::uint64_t>(count) < kCountThatCannotOverflow &&
-      buffer != nullptr && buffer != MPI_IN_PLACE) [[likely]] {
+      buffer != nullptr && buffer != MPI_IN_PLACE && has_only_host_memory()) [[likely]] {
     return datatype::Buffer::bytes(buffer, count * item_bytes);
   }
   return checked_buffer_generally(buffer, count, type, names);

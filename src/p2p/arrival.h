@@ -13,7 +13,8 @@
 
 namespace weft::p2p {
 
-// The payload follows it in the same allocation: of a message that was only offered, the note.
+// The payload follows it in the same allocation: of a message that was only offered, the share
+// and the note.
 struct Arrival : ListNode {
   // Its place among the messages that one pattern of wildcards cannot tell apart.
   struct Listing : ListNode {
@@ -42,7 +43,7 @@ struct Arrival : ListNode {
     return {envelope.source(), envelope.tag(), offer.size_bytes};
   }
   std::byte* payload() { return reinterpret_cast<std::byte*>(this + 1); }
-  // Of one that was only offered.
+  // Of one that was only offered. It starts with the share.
   [[nodiscard]] std::span<const std::byte> note() const {
     return {reinterpret_cast<const std::byte*>(this + 1), static_cast<std::size_t>(filled_bytes)};
   }

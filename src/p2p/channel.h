@@ -3,9 +3,11 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "base/list.h"
+#include "datatype/space.h"
 #include "p2p/arrival.h"
 #include "p2p/protocol.h"
 #include "p2p/transfer.h"
@@ -63,6 +65,10 @@ struct Channel : ListNode {
   // Where kMore frames go: one of the two.
   Transfer* filling = nullptr;
   Arrival* parking = nullptr;
+
+  // Of the messages that kData frames now carry, if their buffers are not the host's.
+  std::unique_ptr<datatype::Outflow> outflow;
+  std::unique_ptr<datatype::Inflow> inflow;
 
   // Of long frames, lent ones too. See p2p/tally.h.
   std::uint64_t long_bytes_sent = 0;

@@ -113,7 +113,9 @@ void Endpoint::deliver_rare(Channel& channel, const transport::Frame& frame) {
     case kData: {
       Transfer& receive = transfer_of(frame.label.first);
       if (receive.moved_bytes + frame.length >= receive.due_bytes) channel.awaiting.remove(receive);
-      fill(receive, frame.payload, frame.length);
+      const bool is_taken = datatype::space_of(receive.buffer) != nullptr &&
+                            try_fill_by_inflow(channel, receive, frame);
+      fill(receive, is_taken ? nullptr : frame.payload, frame.length);
       return;
     }
     case kRevoke:

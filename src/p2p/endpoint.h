@@ -251,8 +251,16 @@ class Endpoint final : public progress::Lane, private transport::Sink {
               std::span<const std::byte> note);
   void ask_for_data(Transfer& receive);
   void read_or_ask(Transfer& receive);
+  void finish_single_copy(Transfer& receive);
   bool settle_hesitating();
   bool fill(Transfer& receive, const std::byte* piece, std::int64_t length);
+
+  // spaces.cpp
+  [[nodiscard]] std::vector<std::byte> share_of(const Channel& channel, const Transfer& send) const;
+  bool try_fetch(Transfer& receive, std::span<const std::byte> share);
+  static bool try_send_outflow(Channel& channel, Transfer& send, std::int64_t most_bytes);
+  static bool try_fill_by_inflow(Channel& channel, Transfer& receive,
+                                 const transport::Frame& frame);
 
   std::vector<std::unique_ptr<Channel>> channels_;
   PeerId channel_count_ = 0;

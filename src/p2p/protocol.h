@@ -21,7 +21,7 @@ enum Kind : std::uint8_t {
   // The label is the envelope.
   kWhole,     // payload: the message
   kPush,      // payload: its size
-  kOffer,     // payload: an Offer, then its note if it has one
+  kOffer,     // payload: an Offer, then its share and its note if it has them
   kWithdraw,  // payload: the number of the frame that began the message
   // The label is the token of the addressee's transfer, then that of the sender's.
   kMore,       // payload: the next piece of the last kPush; no tokens
@@ -41,7 +41,8 @@ struct Offer {
   std::uint64_t token;
   std::int64_t size_bytes;
   std::uint64_t address;  // 0 if the data is not contiguous
-  std::uint64_t attended;
+  std::uint32_t attended;
+  std::uint32_t share_bytes;  // see datatype::Space::share
 };
 
 inline constexpr std::int64_t kWholeBytes = 8 << 10;

@@ -163,7 +163,7 @@ bool Endpoint::fill(Transfer& receive, const std::byte* piece, std::int64_t leng
 }
 
 Arrival& Endpoint::park(Channel& channel, PeerId from, Envelope envelope, std::int64_t size_bytes) {
-  Arrival::Owner owner = Arrival::make(from, channel.received, envelope, {0, size_bytes, 0, 0});
+  Arrival::Owner owner = Arrival::make(from, channel.received, envelope, {0, size_bytes, 0, 0, 0});
   Arrival& arrival = *owner;
   matcher_.park(std::move(owner));
   notify_threads();                                                   // one of them may be probing
@@ -218,7 +218,7 @@ void Endpoint::on_offer(const Channel& channel, PeerId from, Envelope envelope, 
   arrival->filled_bytes = std::ssize(note);
   std::copy(note.begin(), note.end(), arrival->payload());
   matcher_.park(std::move(arrival));
-  if (note_reader_ != nullptr) note_reader_->read_parked(envelope, note);
+  if (note_reader_ != nullptr) note_reader_->read_parked(envelope, note.subspan(offer.share_bytes));
   notify_threads();
 }
 
@@ -229,7 +229,8 @@ void Endpoint::show_notes_to(NoteReader& reader) {
 
 void Endpoint::accept(Transfer& receive, PeerId from, Envelope envelope, const Offer& offer,
                       std::span<const std::byte> note) {
-  if (note_reader_ != nullptr) note_reader_->read_matched(receive, envelope, note);
+  if (note_reader_ != nullptr)
+    note_reader_->read_matched(receive, envelope, note.subspan(offer.share_bytes));
   receive.due_bytes = note_match(receive, envelope, offer.size_bytes);
   receive.moved_bytes = 0;
   receive.peer = from;
@@ -248,6 +249,7 @@ void Endpoint::accept(Transfer& receive, PeerId from, Envelope envelope, const O
     return complete(receive);
   }
   if (channel_to(from).has_failed) return end_with(receive, blame(envelope, from));
+  if (offer.share_bytes != 0 && try_fetch(receive, note.first(offer.share_bytes))) return;
   const SingleCopy policy = engine().settings().single_copy;
   if (policy == SingleCopy::kNever || offer.address == 0 || !receive.buffer.contiguous() ||
       channel_to(from).remote != nullptr) {
@@ -278,9 +280,13 @@ void Endpoint::read_or_ask(Transfer& receive) {
   if (!channel.link.try_read(receive.partner_address, receive.buffer.data, receive.due_bytes)) {
     return ask_for_data(receive);
   }
+  finish_single_copy(receive);
+}
+
+void Endpoint::finish_single_copy(Transfer& receive) {
   ++counters_.single_copies;
   note(progress::EventKind::kSingleCopy, {receive.peer, receive.status.tag, receive.due_bytes});
-  notify(channel, {kTaken, {receive.partner, 0}, 0});
+  notify(channel_to(receive.peer), {kTaken, {receive.partner, 0}, 0});
   complete(receive);
 }
 

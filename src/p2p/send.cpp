@@ -47,7 +47,7 @@ bool try_send_value(Channel& channel, Kind kind, transport::Label label, const T
 Offer offer_of(Transfer& send) {
   const auto address = reinterpret_cast<std::uint64_t>(send.buffer.data);
   return {token_of(send), send.buffer.size_bytes, send.buffer.contiguous() ? address : 0,
-          send.attended ? 1U : 0U};
+          send.attended ? 1U : 0U, 0};
 }
 
 std::span<const std::byte> note_of(const Transfer& send) {
@@ -55,13 +55,15 @@ std::span<const std::byte> note_of(const Transfer& send) {
   return {send.note, send.note_bytes};
 }
 
-bool try_send_offer(Channel& channel, Transfer& send) {
-  const Offer offer = offer_of(send);
+bool try_send_offer(Channel& channel, Transfer& send, std::span<const std::byte> share) {
+  Offer offer = offer_of(send);
+  offer.share_bytes = share.size();
   const std::span<const std::byte> note = note_of(send);
   WEFT_ASSERT(note.size() <= kMaxNoteBytes);
-  std::byte payload[sizeof offer + kMaxNoteBytes];
+  std::byte payload[sizeof offer + datatype::Space::kMaxShareBytes + kMaxNoteBytes];
   std::memcpy(payload, &offer, sizeof offer);
-  const std::int64_t length = std::copy(note.begin(), note.end(), payload + sizeof offer) - payload;
+  std::byte* rest = std::copy(share.begin(), share.end(), payload + sizeof offer);
+  const std::int64_t length = std::copy(note.begin(), note.end(), rest) - payload;
   return try_send_frame(channel, kOffer, send.envelope.label(),
                         datatype::ConstBuffer::bytes(payload, length), 0, length);
 }
@@ -231,7 +233,7 @@ bool Endpoint::try_begin(Channel& channel, Transfer& send) {
   const transport::Label label = send.envelope.label();
   send.number = channel.sent + 1;
   if (size_bytes > kEagerBytes || send.mode != SendMode::kStandard || channel.told_to_slow_down) {
-    if (!try_send_offer(channel, send)) return false;
+    if (!try_send_offer(channel, send, share_of(channel, send))) return false;
     channel.allowance_bytes -= std::min(size_bytes, kEagerBytes) + kEnvelopeBytes;
     send.stage = Transfer::Stage::kOffered;
     return true;
@@ -259,7 +261,14 @@ bool Endpoint::try_send_pieces(Channel& channel, Transfer& send, Kind kind, int 
     return true;
   }
   const std::int64_t piece = piece_bytes(channel, send.due_bytes);
+  datatype::Space* space = kind == kData ? datatype::space_of(send.buffer) : nullptr;
+  if (space != nullptr && send.moved_bytes == 0 && !channel.outflow) [[unlikely]]
+    channel.outflow = space->try_outflow(send.buffer, send.due_bytes);
   for (; send.moved_bytes < send.due_bytes; --most_pieces) {
+    if (space != nullptr && channel.outflow) [[unlikely]] {
+      if (most_pieces == 0 || !try_send_outflow(channel, send, piece)) return false;
+      continue;
+    }
     const std::int64_t length = std::min(piece, send.due_bytes - send.moved_bytes);
     if (most_pieces == 0 ||
         !try_send_frame(channel, kind, {send.partner, 0}, send.buffer, send.moved_bytes, length)) {

@@ -178,7 +178,7 @@ void Direct::accumulate_piece(const Target& target, const Buffer& there, std::in
 void Direct::compare_and_swap(const Target& target, const Buffer& there, const std::byte* expected,
                               const std::byte* desired, std::byte* before) const {
   const std::int64_t bytes = there.size_bytes;
-  if (target.route == Route::kMapped && is_word(there.data, bytes)) {
+  if (target.route == Route::kMapped && there.contiguous() && is_word(there.data, bytes)) {
     return compare_and_swap_word(target, there.data, bytes, expected, desired, before);
   }
   std::array<std::byte, kWidestComparedBytes> found{};

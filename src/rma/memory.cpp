@@ -56,7 +56,9 @@ std::int64_t rounded_up(std::int64_t bytes, std::int64_t unit) {
 
 Memory::Memory(group::Comm& comm, Heap& heap, const WindowSpec& spec)
     : targets_(std::make_unique<Target[]>(comm.size())),
+      space_(spec.space),
       rank_(comm.rank()),
+      size_(comm.size()),
       flavor_(spec.flavor),
       own_allocation_(nullptr, {&heap}) {
   transport::shm::Host& host = comm.engine().host();
@@ -77,7 +79,7 @@ Memory::Memory(group::Comm& comm, Heap& heap, const WindowSpec& spec)
            allocates && !host_can_hold(std::max(spec.size_bytes, spec.alignment))});
   // A rank that was killed would never release a lock in shared memory.
   bool reaches_all = size == 1 || (is_local && comm.engine().settings().shared_windows != 0 &&
-                                   !directory.survives_failures());
+                                   !directory.survives_failures() && spec.space == nullptr);
   for (int rank = 0; rank < size; ++rank) {
     const Part& part = parts[rank];
     if (part.too_large != 0) {
@@ -171,6 +173,7 @@ Memory::Memory(group::Comm& comm, Heap& heap, const WindowSpec& spec)
     }
     if (target.route == Route::kMapped) target.mapped_bytes = target.size_bytes;
   }
+  if (spec.space != nullptr) own().mapped_bytes = 0;
   if (uses_messages_) peers_heaps_.clear();
   direct_ = Direct(controls, *own().control, comm.engine().settings().simd);
   if (flavor_ == Flavor::kDynamic) regions_.emplace(*own().control);
@@ -219,6 +222,15 @@ Regions& Memory::regions() {
     fail(ErrorClass::kRmaFlavor, "win was not made by MPI_Win_create_dynamic, as this call needs");
   }
   return *regions_;
+}
+
+void Memory::admit(datatype::Space& space) {
+  if (size_ > 1 && !uses_messages_) {
+    fail(ErrorClass::kRmaAttach,
+         "base is a GPU's memory, which the other ranks of this dynamic window cannot reach\n"
+         "Make the window with MPI_Win_create, or set WEFT_SHARED_WINDOWS=0.");
+  }
+  space_.store(&space, std::memory_order_relaxed);
 }
 
 std::optional<std::byte*> Memory::address_here(int rank) const {

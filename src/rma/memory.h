@@ -5,12 +5,14 @@
 // Otherwise all use messages, and each has only a private Control of its own.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
 #include <vector>
 
+#include "datatype/space.h"
 #include "group/comm.h"
 #include "rma/direct.h"
 #include "rma/heap.h"
@@ -32,10 +34,11 @@ struct WindowSpec {
   void* base = nullptr;  // for kCreate
   std::int64_t size_bytes = 0;
   std::int64_t disp_unit = 1;
-  std::int64_t alignment = 1;   // of what is allocated; a power of two
-  bool may_be_apart = false;    // kShared's parts need not follow one another
-  bool single_atomics = false;  // every accumulate is of one element of a predefined type
-  bool is_target = true;        // false promises that no rank accesses or locks this one
+  std::int64_t alignment = 1;        // of what is allocated; a power of two
+  bool may_be_apart = false;         // kShared's parts need not follow one another
+  bool single_atomics = false;       // every accumulate is of one element of a predefined type
+  bool is_target = true;             // false promises that no rank accesses or locks this one
+  datatype::Space* space = nullptr;  // of `base`, unless that is the host's
 };
 
 class Memory {
@@ -54,6 +57,14 @@ class Memory {
   [[nodiscard]] const Direct& direct() const { return direct_; }
   // Throws unless the window is dynamic.
   Regions& regions();
+  // Before memory in `space` is attached. Throws unless only this rank reaches its part directly.
+  void admit(datatype::Space& space);
+  // `there` lies in this rank's part. The result says in which space.
+  [[nodiscard]] Buffer located(const Buffer& there) const {
+    return datatype::located(there, space(), "the window's memory");
+  }
+  // Null while all of this rank's part is the host's. Relaxed, as a space is made before any use.
+  [[nodiscard]] datatype::Space* space() const { return space_.load(std::memory_order_relaxed); }
 
   // Where a rank's part lies in this process; nothing if it cannot be loaded from and stored to.
   [[nodiscard]] std::optional<std::byte*> address_here(int rank) const;
@@ -75,7 +86,9 @@ class Memory {
 
   std::unique_ptr<Target[]> targets_;
   Direct direct_;
+  std::atomic<datatype::Space*> space_;
   int rank_;
+  int size_;
   Flavor flavor_;
   bool uses_messages_ = false;
   bool contiguous_ = false;

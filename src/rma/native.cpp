@@ -62,8 +62,9 @@ Native::Native(group::Comm& comm, Memory& memory, bool single_atomics)
   Part mine{};
   if (fabric_ != nullptr) {
     const std::optional<transport::fabric::Loan> loan =
-        own.size_bytes > 0 ? fabric_->try_expose(datatype::pointer_to(own.base), own.size_bytes)
-                           : std::nullopt;
+        own.size_bytes > 0 && memory.space() == nullptr
+            ? fabric_->try_expose(datatype::pointer_to(own.base), own.size_bytes)
+            : std::nullopt;
     if (loan) {
       loan_ = loan->number;
       mine.start = loan->place;

@@ -61,7 +61,8 @@ Buffer Window::locate(const Target& target, const Place& place) {
   std::int64_t offset = 0;
   const bool overflows = __builtin_mul_overflow(place.disp, target.disp_unit, &offset);
   there.data = datatype::pointer_to(target.base + offset + datatype::address_of(there.data));
-  if (!overflows && memory_.contains(target, there)) return there;
+  if (!overflows && memory_.contains(target, there))
+    return &target == &memory_.own() ? memory_.located(there) : there;
 
   const Region bounds = bounds_of(there);
   if (memory_.flavor() == Flavor::kDynamic) {

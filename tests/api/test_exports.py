@@ -8,6 +8,8 @@ from generator import coverage, table
 from trees import BUILD, SOURCE, run
 
 CALLS = set(table.load().call_names())
+# Those of mpi-ext.h.
+QUERIES = {"MPIX_Query_cuda_support", "MPIX_GPU_query_support"}
 INTERFACE = BUILD / "lib/libmpi_abi.so.1"
 CORE = BUILD / "lib/libweft.so"
 
@@ -22,7 +24,7 @@ def calls_exported():
 def test_the_interface_exports_only_calls_of_the_table():
     names = calls_exported().keys()
     assert "MPI_Init" in names
-    assert names - CALLS - {f"P{name}" for name in CALLS} == set()
+    assert {name.removeprefix("P") for name in names} - CALLS == QUERIES
 
 
 def test_every_call_is_exported_and_tested():

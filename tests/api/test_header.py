@@ -34,9 +34,14 @@ def test_every_name_compiles_without_a_warning_and_has_c_linkage(compile_text, s
     assert set(imports.stdout.split()) == set(calls)
 
 
-def test_the_extensions_header_says_that_no_gpu_is_supported(compile_text):
-    text = "typedef char no_cuda[1 - 2 * (MPIX_CUDA_AWARE_SUPPORT + MPIX_Query_cuda_support())];"
-    assert run("nm", compile_text(f"#include <mpi-ext.h>\n{text}", "c89")).stdout == ""
+def test_the_extensions_header_has_cuda_and_needs_no_symbol_for_it(compile_text):
+    text = """#include <mpi-ext.h>
+typedef char cuda_only[2 * (MPIX_CUDA_AWARE_SUPPORT - MPIX_ROCM_AWARE_SUPPORT) - 1];
+int ask(int* answer) {
+  return MPIX_Query_cuda_support() + MPIX_GPU_query_support(MPIX_GPU_SUPPORT_CUDA, answer);
+}"""
+    symbols = run("nm", compile_text(text, "c89")).stdout
+    assert "w MPIX_Query_cuda_support" in symbols and "U MPI" not in symbols
 
 
 def test_the_legacy_names_cost_nothing_unless_used(compile_text):

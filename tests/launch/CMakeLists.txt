@@ -1,6 +1,6 @@
 weft_add_unit_tests(launch weft_launch)
 
-foreach(subject options output terminal signals binding dialects)
+foreach(subject options output terminal signals binding gpus dialects)
   weft_add_pytest(launch/${subject} test_${subject}.py)
 endforeach()
 

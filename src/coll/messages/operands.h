@@ -4,7 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "datatype/buffer.h"
 #include "datatype/reducer.h"
+#include "datatype/space.h"
 
 namespace weft::coll {
 
@@ -14,6 +16,22 @@ struct Operands {
   std::byte* out;
   std::int64_t size_bytes;  // of `in`
   datatype::Reducer reducer;
+  datatype::Workspace* workspace = nullptr;  // where they are, unless on the host
+
+  // These three are for the operands, and for memory of their kind.
+  [[nodiscard]] datatype::Buffer view(const std::byte* data, std::int64_t length) const {
+    if (workspace != nullptr) [[unlikely]]
+      return workspace->view(data, length);
+    return datatype::Buffer::bytes(const_cast<std::byte*>(data), length);
+  }
+  template <typename Team>
+  [[nodiscard]] std::byte* scratch(const Team& team, std::int64_t length) const {
+    return workspace != nullptr ? workspace->scratch(length) : team.scratch(length).data;
+  }
+  void copy(std::byte* to, const std::byte* from, std::int64_t length) const {
+    workspace != nullptr ? workspace->copy(to, from, length)
+                         : datatype::copy_bytes(to, from, length);
+  }
 };
 
 struct Stretch {

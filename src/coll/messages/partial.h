@@ -16,20 +16,20 @@ class Partial {
 
   [[nodiscard]] Stretch whole() const { return {0, operands_.size_bytes}; }
   [[nodiscard]] ConstBuffer values(Stretch stretch) const {
-    return ConstBuffer::bytes(values_ + stretch.offset, stretch.length);
+    return operands_.view(values_ + stretch.offset, stretch.length);
   }
   [[nodiscard]] Buffer result(Stretch stretch) const {
-    return Buffer::bytes(out_ + stretch.offset, stretch.length);
+    return operands_.view(out_ + stretch.offset, stretch.length);
   }
 
   // Starts receiving another rank's values. Once they are there, call `combine`.
   void start_taking(int from, Stretch stretch) {
-    if (out_ == nullptr) out_ = team_.scratch(operands_.size_bytes).data;
-    if (values_ == out_ && spare_ == nullptr) spare_ = team_.scratch(stretch.length).data;
+    if (out_ == nullptr) out_ = operands_.scratch(team_, operands_.size_bytes);
+    if (values_ == out_ && spare_ == nullptr) spare_ = operands_.scratch(team_, stretch.length);
     theirs_ = values_ == out_ ? spare_ : out_ + stretch.offset;
     theirs_first_ = from < team_.rank();
     stretch_ = stretch;
-    team_.start_receive(from, Buffer::bytes(theirs_, stretch.length));
+    team_.start_receive(from, operands_.view(theirs_, stretch.length));
   }
 
   void combine() {
@@ -42,7 +42,7 @@ class Partial {
 
   // For a rank that is to hold the result; only a lone one has anything left to do.
   void conclude() const {
-    if (values_ != out_) datatype::copy_bytes(out_, values_, operands_.size_bytes);
+    if (values_ != out_) operands_.copy(out_, values_, operands_.size_bytes);
   }
 
  private:

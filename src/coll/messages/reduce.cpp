@@ -8,9 +8,9 @@ namespace {
 
 // The part of a rank whose mate acts for it.
 Task sit_out(Team team, Operands operands, int mate, bool gets_result) {
-  co_await team.send(mate, ConstBuffer::bytes(operands.in, operands.size_bytes));
+  co_await team.send(mate, operands.view(operands.in, operands.size_bytes));
   if (gets_result) {
-    co_await team.receive(mate, Buffer::bytes(operands.out, operands.size_bytes));
+    co_await team.receive(mate, operands.view(operands.out, operands.size_bytes));
   }
 }
 

@@ -15,13 +15,13 @@ namespace {
 // Combines a share from each rank. They are in `slots`, which it overwrites, but for `mine`.
 class ShareFolder {
  public:
-  ShareFolder(const Team& team, const datatype::Reducer& reducer, const Blocks& slots,
+  ShareFolder(const Team& team, const Operands& operands, const Blocks& slots,
               const std::byte* mine)
-      : fold_(team.size()), rank_(team.rank()), reducer_(reducer), slots_(slots), mine_(mine) {}
+      : fold_(team.size()), rank_(team.rank()), operands_(operands), slots_(slots), mine_(mine) {}
 
   void into(std::byte* out) const {
     const std::byte* result = subtree(0, fold_.leaves(), out);
-    if (result != out) datatype::copy_bytes(out, result, slots_[0].size_bytes);
+    if (result != out) operands_.copy(out, result, slots_[0].size_bytes);
   }
 
  private:
@@ -39,25 +39,25 @@ class ShareFolder {
     };
     const std::byte* left = leaves == 1 ? values(rank) : half(first);
     const std::byte* right = leaves == 1 ? values(rank + 1) : half(first + leaves / 2);
-    reducer_(left, right, out, slots_[0].size_bytes / reducer_.item_bytes);
+    operands_.reducer(left, right, out, slots_[0].size_bytes / operands_.reducer.item_bytes);
     return out;
   }
 
   Fold fold_;
   int rank_;
-  const datatype::Reducer& reducer_;
+  const Operands& operands_;
   const Blocks& slots_;
   const std::byte* mine_;
 };
 
 // The shares of the memory at `data`, as blocks.
-Blocks blocks_of_shares(const Team& team, const std::byte* data, const Shares& shares) {
-  auto* base = const_cast<std::byte*>(data);
-  if (shares.regular()) return {Buffer::bytes(base, shares[0].length), shares[0].length};
+Blocks blocks_of_shares(const Team& team, const Operands& operands, const std::byte* data,
+                        const Shares& shares) {
+  if (shares.regular()) return {operands.view(data, shares[0].length), shares[0].length};
   const auto count = static_cast<std::size_t>(team.size());
   auto* each = new (team.scratch(team.size() * std::int64_t{sizeof(Buffer)}).data) Buffer[count];
   for (int rank = 0; rank < team.size(); ++rank) {
-    each[rank] = Buffer::bytes(base + shares[rank].offset, shares[rank].length);
+    each[rank] = operands.view(data + shares[rank].offset, shares[rank].length);
   }
   return Blocks({each, count});
 }
@@ -66,25 +66,27 @@ Blocks blocks_of_shares(const Team& team, const std::byte* data, const Shares& s
 
 Task reduce_scatter_doubling(Team team, Operands operands, Shares shares) {
   Operands whole = operands;
-  whole.out = team.scratch(operands.size_bytes).data;
+  whole.out = operands.scratch(team, operands.size_bytes);
   co_await allreduce_doubling(team, whole);
   const Stretch share = shares[team.rank()];
-  datatype::copy_bytes(operands.out, whole.out + share.offset, share.length);
+  operands.copy(operands.out, whole.out + share.offset, share.length);
 }
 
 Task reduce_scatter_pairwise(Team team, Operands operands, Shares shares) {
   const int size = team.size();
   const Stretch share = shares[team.rank()];
-  const Blocks slots(team.scratch(size * share.length).slice(0, share.length), share.length);
-  co_await exchange_with_others(team.strict(), blocks_of_shares(team, operands.in, shares), slots);
+  const Blocks slots(operands.view(operands.scratch(team, size * share.length), share.length),
+                     share.length);
+  co_await exchange_with_others(team.strict(),
+                                blocks_of_shares(team, operands, operands.in, shares), slots);
 
   const std::byte* mine = operands.in + share.offset;
   if (operands.in == operands.out && share.offset != 0) {
     // In place, the result may overlap this rank's values without being where they are.
-    datatype::copy_bytes(slots[team.rank()].data, mine, share.length);
+    operands.copy(slots[team.rank()].data, mine, share.length);
     mine = slots[team.rank()].data;
   }
-  ShareFolder(team, operands.reducer, slots, mine).into(operands.out);
+  ShareFolder(team, operands, slots, mine).into(operands.out);
 }
 
 Task allreduce_ring(Team team, Operands operands) {
@@ -97,7 +99,7 @@ Task allreduce_ring(Team team, Operands operands) {
     offsets[rank] = (items / size * rank + std::min<std::int64_t>(rank, items % size)) * item_bytes;
   }
   const Shares shares(offsets);
-  const Blocks result = blocks_of_shares(team, operands.out, shares);
+  const Blocks result = blocks_of_shares(team, operands, operands.out, shares);
   operands.out = result[team.rank()].data;
   co_await reduce_scatter_pairwise(team, operands, shares);
   co_await allgather_ring(team.strict(), result[team.rank()], result);

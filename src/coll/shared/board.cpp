@@ -117,4 +117,17 @@ void Board::fail_on_disagreement() {
        other, theirs >> 8, name_of(theirs), signature_ >> 8);
 }
 
+bool Board::has_any_declined() const {
+  for (int rank = 0; rank < size_; ++rank) {
+    if (has_declined(rank)) return true;
+  }
+  return false;
+}
+
+void Board::decline(Call call, std::int64_t size_bytes) {
+  begin(0);
+  vote(true);
+  post(call, size_bytes);
+}
+
 }  // namespace weft::coll::shared

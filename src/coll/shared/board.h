@@ -12,6 +12,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "datatype/space.h"
 #include "group/comm.h"
 #include "p2p/faults/standing.h"
 #include "progress/engine.h"
@@ -117,6 +118,19 @@ class Board final : public group::Attachment {
   [[nodiscard]] const std::byte* data(int rank, std::int64_t length) const {
     return length <= kInlineBytes ? note(rank).payload : buffer(rank);
   }
+
+  // A board is the host's memory. So a rank with a long buffer elsewhere *declines* in the first
+  // step, and all turn to messages. The vote takes the note's own room, which long data leaves
+  // free.
+  static bool takes_votes(std::int64_t size_bytes) {
+    return size_bytes >= datatype::Space::kLongBytes;
+  }
+  // Between `begin` and `post`.
+  void vote(bool declines) { note(rank_).payload[0] = static_cast<std::byte>(declines); }
+  [[nodiscard]] bool has_declined(int rank) const { return note(rank).payload[0] != std::byte{}; }
+  [[nodiscard]] bool has_any_declined() const;
+  // A whole step, but for the waiting or notifying.
+  void decline(Call call, std::int64_t size_bytes);
 
   // For filling what `begin` returns.
   transport::shm::Copier& copier() { return copier_; }

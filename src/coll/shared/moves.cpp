@@ -36,10 +36,15 @@ void check_room(std::int64_t sent_bytes, const Buffer& room) {
        sent_bytes, room.size_bytes);
 }
 
+bool wants_messages(const ConstBuffer& block) {
+  return Board::takes_votes(block.size_bytes) && datatype::space_of(block) != nullptr;
+}
+
 // Posts one piece of each of the first `count` blocks, but for this rank's own.
 void post_pieces(Board& board, Call call, const ConstBlocks& blocks, int count, std::int64_t offset,
                  std::int64_t length) {
   std::byte* place = board.begin(length * count);
+  if (offset == 0 && Board::takes_votes(blocks[0].size_bytes)) board.vote(false);
   for (int index = 0; index < count; ++index) {
     if (count == 1 || index != board.rank()) {
       board.copier().pack(blocks[index], offset, place + index * length, length);
@@ -49,18 +54,24 @@ void post_pieces(Board& board, Call call, const ConstBlocks& blocks, int count, 
 }
 
 // From the root to the others: one block for all of them, or (`count` > 1) a block each.
-void send_from_root(Board& board, Call call, const ConstBlocks& blocks, int count) {
+bool send_from_root(Board& board, Call call, const ConstBlocks& blocks, int count) {
   const std::int64_t size_bytes = blocks[0].size_bytes;
+  if (wants_messages(blocks[0])) [[unlikely]] {
+    board.decline(call, size_bytes);
+    board.notify();
+    return false;
+  }
   const std::int64_t piece = move_piece_bytes(board, size_bytes, count);
   std::int64_t offset = 0;
   do {
     post_pieces(board, call, blocks, count, offset, std::min(piece, size_bytes - offset));
     board.notify();
   } while ((offset += piece) < size_bytes);
+  return true;
 }
 
 // The root's size rules, so that the ranks count the same steps whatever they were given.
-void receive_from_root(Board& board, Call call, const Buffer& room, int count, int root) {
+bool receive_from_root(Board& board, Call call, const Buffer& room, int count, int root) {
   std::int64_t size_bytes = 0;
   std::int64_t offset = 0;
   do {
@@ -68,6 +79,7 @@ void receive_from_root(Board& board, Call call, const Buffer& room, int count, i
     board.post(call, 0);
     board.notify();
     size_bytes = board.await_one(root);
+    if (offset == 0 && Board::takes_votes(size_bytes) && board.has_declined(root)) return false;
     const std::int64_t length =
         std::min(move_piece_bytes(board, size_bytes, count), size_bytes - offset);
     const int index = count == 1 ? 0 : board.rank();
@@ -75,15 +87,22 @@ void receive_from_root(Board& board, Call call, const Buffer& room, int count, i
     offset += length;
   } while (offset < size_bytes);
   check_room(size_bytes, room);
+  return true;
 }
 
 // Every rank posts one block, or (`count` > 1) a block for each rank. Those that `collect` keep
-// what is for them.
-void exchange(Board& board, Call call, const ConstBlocks& out, int count, const Blocks& in,
+// what is for them. In a gather, the others would not see a vote.
+bool exchange(Board& board, Call call, const ConstBlocks& out, int count, const Blocks& in,
               bool collect) {
   const int me = board.rank();
   const int index = count == 1 ? 0 : me;
   const std::int64_t size_bytes = out[0].size_bytes;
+  const bool has_vote = call != Call::kGather && Board::takes_votes(size_bytes);
+  if (has_vote && wants_messages(out[0])) [[unlikely]] {
+    board.decline(call, size_bytes);
+    board.await_all();
+    return false;
+  }
   const std::int64_t piece = move_piece_bytes(board, size_bytes, count);
   std::int64_t offset = 0;
   do {
@@ -96,38 +115,41 @@ void exchange(Board& board, Call call, const ConstBlocks& out, int count, const 
     // Done while the others' notes are on their way.
     if (offset == 0) copy_fitting(out[index], in[me]);
     board.await_all();
+    if (has_vote && offset == 0 && board.has_any_declined()) return false;
     // Each rank starts with its neighbour, so that they do not all read the same lines at once.
     for (int from = me + 1; (from = from == board.size() ? 0 : from) != me; ++from) {
       keep(board.data(from, length * count) + index * length, in[from], offset, length);
     }
   } while ((offset += piece) < size_bytes);
   if (collect) check_room(size_bytes, in[me]);
+  return true;
 }
 
 }  // namespace
 
-void bcast(Board& board, const Buffer& data, int root) {
+bool bcast(Board& board, const Buffer& data, int root) {
   if (board.rank() != root) return receive_from_root(board, Call::kBcast, data, 1, root);
-  send_from_root(board, Call::kBcast, ConstBlocks(data, 0), 1);
+  return send_from_root(board, Call::kBcast, ConstBlocks(data, 0), 1);
 }
 
-void scatter(Board& board, const ConstBlocks& all, const Buffer& mine, int root) {
+bool scatter(Board& board, const ConstBlocks& all, const Buffer& mine, int root) {
   if (board.rank() != root)
     return receive_from_root(board, Call::kScatter, mine, board.size(), root);
-  send_from_root(board, Call::kScatter, all, board.size());
+  if (!send_from_root(board, Call::kScatter, all, board.size())) return false;
   copy_own(all[root], mine);
+  return true;
 }
 
 void gather(Board& board, const ConstBuffer& mine, const Blocks& all, int root) {
   exchange(board, Call::kGather, ConstBlocks(mine, 0), 1, all, board.rank() == root);
 }
 
-void allgather(Board& board, const ConstBuffer& mine, const Blocks& all) {
-  exchange(board, Call::kAllgather, ConstBlocks(mine, 0), 1, all, true);
+bool allgather(Board& board, const ConstBuffer& mine, const Blocks& all) {
+  return exchange(board, Call::kAllgather, ConstBlocks(mine, 0), 1, all, true);
 }
 
-void alltoall(Board& board, const ConstBlocks& out, const Blocks& in) {
-  exchange(board, Call::kAlltoall, out, board.size(), in, true);
+bool alltoall(Board& board, const ConstBlocks& out, const Blocks& in) {
+  return exchange(board, Call::kAlltoall, out, board.size(), in, true);
 }
 
 }  // namespace weft::coll::shared

@@ -1,5 +1,6 @@
 // The collectives that only move data, run on a board. Each copies twice, in and out, in pieces
-// that stay in cache. Blocks are regular, and a rank's own may be in place already.
+// that stay in cache. Blocks are regular, and a rank's own may be in place already. Those that
+// return false have been declined (see Board::decline), and have to be done with messages.
 #pragma once
 
 #include "coll/blocks.h"
@@ -14,12 +15,12 @@ inline void barrier(Board& board) {
   board.await_all();
 }
 
-void bcast(Board& board, const datatype::Buffer& data, int root);
+bool bcast(Board& board, const datatype::Buffer& data, int root);
 // `all` counts only at the root.
 void gather(Board& board, const datatype::ConstBuffer& mine, const Blocks& all, int root);
-void scatter(Board& board, const ConstBlocks& all, const datatype::Buffer& mine, int root);
-void allgather(Board& board, const datatype::ConstBuffer& mine, const Blocks& all);
+bool scatter(Board& board, const ConstBlocks& all, const datatype::Buffer& mine, int root);
+bool allgather(Board& board, const datatype::ConstBuffer& mine, const Blocks& all);
 // `out` and `in` may be the same blocks.
-void alltoall(Board& board, const ConstBlocks& out, const Blocks& in);
+bool alltoall(Board& board, const ConstBlocks& out, const Blocks& in);
 
 }  // namespace weft::coll::shared

@@ -101,7 +101,7 @@ void reduce_in_one_step(Board& board, Call call, const std::byte* in, std::byte*
 }
 
 // Each round takes a chunk: the ranks post it, each reduces its share, and they post the shares.
-void reduce_in_shares(Board& board, Call call, const std::byte* in, std::byte* out,
+bool reduce_in_shares(Board& board, Call call, const std::byte* in, std::byte* out,
                       std::int64_t size_bytes, const Reducer& reducer) {
   const int ranks = board.size();
   const int me = board.rank();
@@ -116,10 +116,13 @@ void reduce_in_shares(Board& board, Call call, const std::byte* in, std::byte* o
     const std::int64_t last = start_of(me + 1);
 
     std::byte* place = board.begin(chunk);
+    const bool has_vote = done == 0 && Board::takes_votes(size_bytes);
+    if (has_vote) board.vote(false);
     board.copier().copy(place, in + done, first);
     board.copier().copy(place + last, in + done + last, chunk - last);
     board.post(call, size_bytes);
     board.await_all();
+    if (has_vote && board.has_any_declined()) return false;
 
     // The postings can be read only during their step, so the result waits in private memory.
     std::byte* result = out != nullptr ? out + done + first : board.spare(last - first);
@@ -136,31 +139,33 @@ void reduce_in_shares(Board& board, Call call, const std::byte* in, std::byte* o
                  start_of(from + 1) - start_of(from));
     }
   }
+  return true;
 }
 
-void reduce_to(Board& board, Call call, const std::byte* in, std::byte* out,
+bool reduce_to(Board& board, Call call, const std::byte* in, std::byte* out,
                std::int64_t size_bytes, const Reducer& reducer) {
   if (size_bytes * (board.size() - 1) <= kOneStepBytes) [[likely]] {
     reduce_in_one_step(board, call, in, out, size_bytes, reducer);
-  } else {
-    reduce_in_shares(board, call, in, out, size_bytes, reducer);
+    return true;
   }
+  return reduce_in_shares(board, call, in, out, size_bytes, reducer);
 }
 
 }  // namespace
 
-void allreduce(Board& board, const std::byte* in, std::byte* out, std::int64_t size_bytes,
+bool allreduce(Board& board, const std::byte* in, std::byte* out, std::int64_t size_bytes,
                const Reducer& reducer) {
-  reduce_to(board, Call::kAllreduce, in, out, size_bytes, reducer);
+  return reduce_to(board, Call::kAllreduce, in, out, size_bytes, reducer);
 }
 
-void reduce(Board& board, const std::byte* in, std::byte* out, std::int64_t size_bytes,
+bool reduce(Board& board, const std::byte* in, std::byte* out, std::int64_t size_bytes,
             const Reducer& reducer, int root) {
-  reduce_to(board, Call::kReduce, in, board.rank() == root ? out : nullptr, size_bytes, reducer);
+  return reduce_to(board, Call::kReduce, in, board.rank() == root ? out : nullptr, size_bytes,
+                   reducer);
 }
 
 // In place, the result overwrites only the piece of block 0 that has just been posted.
-void reduce_scatter(Board& board, const std::byte* in, std::byte* out, std::int64_t block_bytes,
+bool reduce_scatter(Board& board, const std::byte* in, std::byte* out, std::int64_t block_bytes,
                     const Reducer& reducer) {
   const int ranks = board.size();
   const int me = board.rank();
@@ -169,14 +174,18 @@ void reduce_scatter(Board& board, const std::byte* in, std::byte* out, std::int6
   do {
     const std::int64_t length = std::min(piece, block_bytes - done);
     std::byte* place = board.begin(length * ranks);
+    const bool has_vote = done == 0 && Board::takes_votes(block_bytes * ranks);
+    if (has_vote) board.vote(false);
     for (int to = 0; to < ranks; ++to) {
       if (to != me) board.copier().copy(place + to * length, in + to * block_bytes + done, length);
     }
     board.post(Call::kReduceScatter, block_bytes);
     board.await_all();
+    if (has_vote && board.has_any_declined()) return false;
     Combiner(board, reducer, length * ranks, me * length, in + me * block_bytes + done)
         .into(out + done, length);
   } while ((done += piece) < block_bytes);
+  return true;
 }
 
 }  // namespace weft::coll::shared

@@ -1,5 +1,5 @@
 // Reductions on a board, in the order of coll/fold.h. Buffers are contiguous, and `in` may be
-// `out`.
+// `out`. Each returns false if it has been declined; see Board::decline.
 #pragma once
 
 #include <cstddef>
@@ -15,15 +15,15 @@ inline bool can_reduce(const Board& board, const datatype::Reducer& reducer) {
   return reducer.item_bytes * board.size() <= Board::kBufferBytes;
 }
 
-void allreduce(Board& board, const std::byte* in, std::byte* out, std::int64_t size_bytes,
+bool allreduce(Board& board, const std::byte* in, std::byte* out, std::int64_t size_bytes,
                const datatype::Reducer& reducer);
 
 // `out` counts only at the root.
-void reduce(Board& board, const std::byte* in, std::byte* out, std::int64_t size_bytes,
+bool reduce(Board& board, const std::byte* in, std::byte* out, std::int64_t size_bytes,
             const datatype::Reducer& reducer, int root);
 
 // `in` holds a block for each rank, and `out` gets this rank's.
-void reduce_scatter(Board& board, const std::byte* in, std::byte* out, std::int64_t block_bytes,
+bool reduce_scatter(Board& board, const std::byte* in, std::byte* out, std::int64_t block_bytes,
                     const datatype::Reducer& reducer);
 
 }  // namespace weft::coll::shared

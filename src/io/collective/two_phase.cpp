@@ -7,6 +7,7 @@
 
 #include "coll/plans.h"
 #include "datatype/serialize.h"
+#include "datatype/space.h"
 #include "io/collective/aggregator.h"
 #include "io/collective/slice.h"
 #include "world/exchange.h"
@@ -145,11 +146,13 @@ class Rounds {
     Share& share = mine_.emplace_back(Share{peer, datatype::serialize(*place), {}, {}});
     told_[peer].description_bytes = std::ssize(share.description);
     const Buffer& data = job_.access.data;
-    if (data.contiguous()) {
+    if (datatype::is_run(data)) {
       share.data = data.slice(done_, bytes);
     } else {
       share.type = slice(*data.scattered, done_, bytes, 0);
       share.data = share.type->buffer(static_cast<void*>(data.data), 1);
+      if (datatype::Space* space = datatype::space_of(data))
+        share.data = datatype::placed(share.data, *space);
     }
   }
 

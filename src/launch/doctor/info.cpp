@@ -15,11 +15,15 @@
 #include "loader/paths.h"
 #include "machine/cpus.h"
 #include "machine/devices.h"
+#include "machine/gpus.h"
 #include "machine/host.h"
 #include "machine/system_files.h"
 
 namespace weft::launch {
 namespace {
+
+constexpr std::string_view kGpuStatus =
+    "CUDA buffers are built in, but have run only against a stand-in driver, never on a GPU";
 
 struct TransportInfo {
   std::string_view name;
@@ -129,7 +133,7 @@ std::string info_text() {
   for (const auto& [name, is_used, detail] : transports_of(settings.settings())) {
     text += format("  {:<6}  {:<3}  {}\n", name, is_used ? "on" : "off", detail);
   }
-  text += '\n';
+  text += format("\nGPUs: {} found. {}.\n\n", machine::find_gpus().size(), kGpuStatus);
   std::size_t width = 0;
   for (const Setting& setting : setting_table()) width = std::max(width, setting.name.size());
   for (const Setting& setting : setting_table()) {
@@ -172,6 +176,7 @@ std::string info_json() {
   "transports": [
 {}
   ],
+  "gpus": {{"found": {}, "status": {}}},
   "settings": [
 {}
   ],
@@ -182,6 +187,7 @@ std::string info_json() {
                 json_string(machine::host_name()),
                 listed(machine::allowed_cpus(), ", ", std::identity()), machine::usable_cpus(),
                 listed(transports_of(settings.settings()), ",\n", transport),
+                machine::find_gpus().size(), json_string(kGpuStatus),
                 listed(setting_table(), ",\n", setting), listed(files_of_settings(), ", ", file));
 }
 

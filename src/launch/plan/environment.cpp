@@ -98,10 +98,14 @@ Environment Environment::inherited() {
 
 void Environment::set(std::string_view name, std::string_view value) {
   if (is_set_per_rank(name)) return;
-  std::string entry = format("{}={}", name, value);
-  const std::string_view start = std::string_view(entry).substr(0, name.size() + 1);
-  std::erase_if(entries_, [&](const std::string& old) { return old.starts_with(start); });
+  std::string entry = format("{}={}", name, value);  // first, as both may point into an entry
+  remove(name);
   entries_.push_back(std::move(entry));
+}
+
+void Environment::remove(std::string_view name) {
+  const std::string start = format("{}=", name);
+  std::erase_if(entries_, [&](const std::string& old) { return old.starts_with(start); });
 }
 
 void Environment::apply(std::span<const std::string> entries) {

@@ -17,6 +17,7 @@ class Environment {
   static Environment inherited();
 
   void set(std::string_view name, std::string_view value);
+  void remove(std::string_view name);
   // Sets each "NAME=VALUE".
   void apply(std::span<const std::string> entries);
   // Removes the entries that came from `exported`, but for the few that a login would have too.

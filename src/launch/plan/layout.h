@@ -24,6 +24,7 @@ struct Layout {
   // In the form that `chosen_cores` reads. They override all the above.
   std::vector<std::string> cpus_of_rank;        // for every rank of the job, or none
   std::vector<std::string> cpus_of_local_rank;  // for each host's ranks, round and round
+  int gpus_per_rank = 0;                        // 0: every rank sees all
   bool is_reported = false;
 };
 

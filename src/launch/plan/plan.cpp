@@ -8,10 +8,13 @@
 #include "base/error.h"
 #include "launch/plan/cpus/binding.h"
 #include "launch/plan/cpus/usable.h"
+#include "launch/plan/gpus.h"
 #include "machine/host.h"
 
 namespace weft::launch {
 namespace {
+
+constexpr std::string_view kVisibleGpus = "CUDA_VISIBLE_DEVICES";
 
 // Standard output, standard error and the control connection. A wrapped rank takes two more.
 constexpr std::int64_t kDescriptorsPerRank = 3;
@@ -57,6 +60,24 @@ void find_programs(const JobMap& map, const Host& host, const std::string& where
   }
 }
 
+// From among those that the host's first program would see.
+void give_gpus(int per_rank, Plan& plan) {
+  std::vector<machine::Gpu> gpus = machine::find_gpus();
+  const auto list = plan.programs[plan.ranks[0].app_number].environment.get(kVisibleGpus);
+  if (list) gpus = machine::visible_gpus(gpus, *list);
+  if (std::ssize(gpus) < per_rank) {
+    fail(ErrorClass::kArg, "--gpus-per-rank is {}, but {} has {} of NVIDIA's for this job{}",
+         per_rank, machine::host_name(), gpus.size(),
+         list ? format("\n{} is \"{}\" there.", kVisibleGpus, *list) : "");
+  }
+  std::vector<machine::CpuList> cpus;
+  cpus.reserve(plan.ranks.size());
+  for (const RankPlan& rank : plan.ranks) cpus.push_back(rank.cpus);
+  const std::vector<std::string> lists = deal_gpus(gpus, cpus, per_rank);
+  for (int local = 0; local < plan.size(); ++local) plan.ranks[local].gpus = lists[local];
+  for (Program& program : plan.programs) program.environment.remove(kVisibleGpus);
+}
+
 void note_bindings(Plan& plan) {
   const machine::CpuList allowed = machine::allowed_cpus();
   for (const RankPlan& rank : plan.ranks) {
@@ -65,6 +86,7 @@ void note_bindings(Plan& plan) {
     plan.notes.push_back(format("{} is {} CPU{} {}", rank_name(rank.rank),
                                 bound ? "bound to" : "not bound, and may use",
                                 cpus.size() == 1 ? "" : "s", machine::to_text(cpus)));
+    if (!rank.gpus.empty()) plan.notes.back() += format(", and sees {}", rank.gpus);
   }
 }
 
@@ -80,9 +102,12 @@ void note_overload(const Layout& layout, Plan& plan) {
 }  // namespace
 
 std::vector<std::string> Plan::rank_variables(int local, std::string_view socket_name) const {
-  return launch::rank_variables(
+  std::vector<std::string> variables = launch::rank_variables(
       {ranks[local].rank, world_size, local, size(), ranks[local].app_number, universe_size},
       socket_name);
+  const std::string& gpus = ranks[local].gpus;
+  if (!gpus.empty()) variables.push_back(format("{}={}", kVisibleGpus, gpus));
+  return variables;
 }
 
 Plan make_plan(const JobMap& map, int host, std::int64_t descriptor_limit, bool are_running) {
@@ -103,6 +128,8 @@ Plan make_plan(const JobMap& map, int host, std::int64_t descriptor_limit, bool 
   for (int local = 0; local < plan.size(); ++local) {
     plan.ranks[local].cpus = std::move(claimed.placement.shares[local]);
   }
+  if (map.layout.gpus_per_rank > 0 && !are_running && !ranks.empty())
+    give_gpus(map.layout.gpus_per_rank, plan);
   if (map.layout.cores_per_rank > 0) note_overload(map.layout, plan);
   if (map.layout.is_reported) note_bindings(plan);
   return plan;

@@ -14,6 +14,7 @@ struct RankPlan {
   int rank = 0;  // in the job
   int app_number = 0;
   machine::CpuList cpus;  // empty if the rank is not bound
+  std::string gpus;       // as CUDA_VISIBLE_DEVICES lists them; empty if the rank is given none
 };
 
 struct Plan {

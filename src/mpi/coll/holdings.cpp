@@ -66,10 +66,18 @@ coll::Blocks Holdings::blocks(const void* buffer, Integers counts, Integers disp
   std::vector<datatype::Buffer>& each = extras().blocks.emplace_front(std::max(ranks, 1));
   for (int rank = 0; rank < ranks; ++rank) {
     datatype::Buffer& block = each[rank];
-    block = this->buffer(buffer, checked_count_at(counts, rank, names.counts), type, block_names);
+    const std::int64_t count = checked_count_at(counts, rank, names.counts);
+    // Which memory a block is in shows only once it has been displaced.
+    const bool is_plain =
+        has_only_host_memory() && abi::predefined_type(type).contiguous_bytes != 0;
+    block = is_plain ? this->buffer(buffer, count, type, block_names)
+                     : checked_view(const_cast<void*>(buffer), count, type, block_names);
     if (block.size_bytes == 0) continue;
     block.data =
         displaced(block.data, displacement_bytes(displacements[rank], type, names.displacements));
+    if (is_plain) continue;
+    block = located(block, names.buffer);
+    if (!block.contiguous()) hold(block.scattered);
   }
   return coll::Blocks(each);
 }

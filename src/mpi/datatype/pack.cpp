@@ -1,5 +1,6 @@
 // Packing into a program's own buffer, as the bytes are in memory or in external32.
 #include <string_view>
+#include <vector>
 
 #include "datatype/external32.h"
 #include "mpi/call.h"
@@ -16,8 +17,8 @@ constexpr BufferNames kPackedOutNames{"outbuf", "outsize", nullptr};
 constexpr BufferNames kPackedInNames{"inbuf", "insize", nullptr};
 
 // The next `bytes` of a packed buffer of `size` bytes.
-std::byte* checked_place(const void* buffer, std::int64_t size, std::int64_t position,
-                         std::int64_t bytes, const BufferNames& names) {
+datatype::Buffer checked_place(const void* buffer, std::int64_t size, std::int64_t position,
+                               std::int64_t bytes, const BufferNames& names) {
   checked_count(size, names.count, ErrorClass::kArg);
   checked_count(position, "position", ErrorClass::kArg);
   if (bytes > size - position) {
@@ -25,7 +26,9 @@ std::byte* checked_place(const void* buffer, std::int64_t size, std::int64_t pos
          position, names.count, size);
   }
   if (buffer == nullptr && bytes > 0) fail_on_null(names.buffer, ErrorClass::kBuffer);
-  return datatype::pointer_to(datatype::address_of(buffer) + position);
+  std::byte* start = datatype::pointer_to(datatype::address_of(buffer) + position);
+  const auto place = datatype::Buffer::bytes(start, bytes);
+  return has_only_host_memory() ? place : located(place, names.buffer);
 }
 
 void check_external32(const char* datarep) {
@@ -40,9 +43,9 @@ int pack_body(const char* call, const void* inbuf, Count incount, MPI_Datatype t
               Count outsize, Count* position, MPI_Comm comm) {
   return guarded(call, comm, [&](CommObject& /*comm*/) {
     const datatype::ConstBuffer data = checked_buffer(inbuf, incount, type, kPackNames);
-    std::byte* to = checked_place(outbuf, outsize, result(position, "position"), data.size_bytes,
-                                  kPackedOutNames);
-    datatype::pack(data, 0, to, data.size_bytes);
+    const datatype::Buffer to = checked_place(outbuf, outsize, result(position, "position"),
+                                              data.size_bytes, kPackedOutNames);
+    datatype::copy(data, to, data.size_bytes);
     *position += data.size_bytes;
   });
 }
@@ -52,9 +55,9 @@ int unpack_body(const char* call, const void* inbuf, Count insize, Count* positi
                 Count outcount, MPI_Datatype type, MPI_Comm comm) {
   return guarded(call, comm, [&](CommObject& /*comm*/) {
     const datatype::Buffer data = checked_buffer(outbuf, outcount, type, kUnpackNames);
-    const std::byte* from =
+    const datatype::Buffer from =
         checked_place(inbuf, insize, result(position, "position"), data.size_bytes, kPackedInNames);
-    datatype::unpack(from, data, 0, data.size_bytes);
+    datatype::copy(from, data, data.size_bytes);
     *position += data.size_bytes;
   });
 }
@@ -82,9 +85,11 @@ int pack_external_body(const char* call, const char* datarep, const void* inbuf,
     const datatype::ConstBuffer data = checked_buffer(inbuf, incount, type, kPackNames);
     const datatype::Datatype& layout = checked_layout(type);
     const std::int64_t bytes = incount * datatype::external32_size_bytes(layout);
-    std::byte* to =
+    const datatype::Buffer to =
         checked_place(outbuf, outsize, result(position, "position"), bytes, kPackedOutNames);
-    datatype::pack_external32(layout, data, to);
+    std::vector<std::byte> staged(to.contiguous() ? 0 : bytes);
+    datatype::pack_external32(layout, data, to.contiguous() ? to.data : staged.data());
+    datatype::unpack(staged.data(), to, 0, std::ssize(staged));
     *position += bytes;
   });
 }
@@ -97,9 +102,11 @@ int unpack_external_body(const char* call, const char* datarep, const void* inbu
     const datatype::Buffer data = checked_buffer(outbuf, outcount, type, kUnpackNames);
     const datatype::Datatype& layout = checked_layout(type);
     const std::int64_t bytes = outcount * datatype::external32_size_bytes(layout);
-    const std::byte* from =
+    const datatype::Buffer from =
         checked_place(inbuf, insize, result(position, "position"), bytes, kPackedInNames);
-    datatype::unpack_external32(layout, from, data);
+    std::vector<std::byte> staged(from.contiguous() ? 0 : bytes);
+    datatype::pack(from, 0, staged.data(), std::ssize(staged));
+    datatype::unpack_external32(layout, from.contiguous() ? from.data : staged.data(), data);
     *position += bytes;
   });
 }

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "mpi/device_gate.h"
 #include "mpi/objects/request_object.h"
 #include "mpi/objects/type_object.h"
 #include "mpi/rma/win_object.h"
@@ -82,6 +83,7 @@ void observe_calls() {
   if (weft_calls_are_observed) return;
   pthread_key_create(&observer_key, end_observer);
   weft_calls_are_observed = true;
+  shut_shortcuts();
 }
 
 ObservedCall* ObservedCall::innermost() {

@@ -1,4 +1,5 @@
 #include "mpi/io/datareps.h"
+#include "datatype/space.h"
 
 #include <functional>
 #include <map>
@@ -37,6 +38,12 @@ class ProgramRepresentation final : public io::Representation {
                std::byte* file_data) const override {
     const Conversion& conversion = access.writes() ? write_ : read_;
     if (!conversion) return copy_as_it_is(access, batch, file_data);
+    if (datatype::space_of(access.data) != nullptr) {
+      fail(ErrorClass::kConversion,
+           "buf is a GPU's memory, which the functions of \"{}\" could not touch\n"
+           "Pass a copy in the host's memory.",
+           name_);
+    }
     const auto& [buf, datatype] = *static_cast<const AccessArguments*>(access.caller);
     check(conversion(buf, datatype, batch.elements, file_data, batch.first_element, extra_state_),
           access.writes() ? "write" : "read");

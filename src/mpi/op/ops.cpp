@@ -1,4 +1,5 @@
 // The program's own reduction operations, and reducing within one process.
+#include "datatype/space.h"
 #include "mpi/call.h"
 #include "mpi/fortran/caller.h"
 #include "mpi/objects/op_object.h"
@@ -29,7 +30,9 @@ int reduce_local_body(const char* call, const void* inbuf, void* inoutbuf, MPI_C
     if (in.size_bytes == 0) return;
     if (inbuf == inoutbuf)
       fail(ErrorClass::kBuffer, "inbuf and inoutbuf are both {}, but must not overlap", inbuf);
-    if (reduction.is_users()) {
+    if (datatype::space_of(in) != nullptr || datatype::space_of(inout) != nullptr) {
+      datatype::reduce_in_space(reduction.reducer(), in, inout);
+    } else if (reduction.is_users()) {
       reduction.call_users(inbuf, inoutbuf, count);
     } else {
       datatype::reduce_into(reduction.reducer(), in, inout);

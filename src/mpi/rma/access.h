@@ -41,7 +41,7 @@ struct Shortcut {
   constexpr std::uint64_t kCountThatCannotOverflow = std::uint64_t{1} << 56;
   WinObject* window = find_win(win);
   const std::int64_t item_bytes = abi::predefined_type(target.type).contiguous_bytes;
-  if (window == nullptr || item_bytes == 0 ||
+  if (window == nullptr || item_bytes == 0 || !has_only_host_memory() ||
       static_cast<std::uint64_t>(target.count) - 1 >= kCountThatCannotOverflow) [[unlikely]] {
     return {};
   }

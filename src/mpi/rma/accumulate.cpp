@@ -1,10 +1,12 @@
 // The calls that are atomic for each element.
+#include <algorithm>
 #include <optional>
 #include <tuple>
 
 #include "mpi/objects/op_object.h"
 #include "mpi/objects/type_object.h"
 #include "mpi/rma/access.h"
+#include "mpi/rma/device_elements.h"
 
 namespace weft::mpi {
 namespace {
@@ -83,7 +85,17 @@ rma::Pending start_accumulate(WinObject& window, const OriginArguments& origin,
   check_fits("origin", operand.size_bytes, "target", place.layout.size_bytes);
   if (fetched != nullptr)
     check_fits("target", place.layout.size_bytes, "result", before.size_bytes);
-  return window.accumulate(place, how, operand, before);
+  if (place.layout.size_bytes != datatype::basic_size_bytes(how.basic) ||
+      (datatype::space_of(operand) == nullptr && datatype::space_of(before) == nullptr)) {
+    return window.accumulate(place, how, operand, before);
+  }
+  before.size_bytes = std::min(before.size_bytes, place.layout.size_bytes);
+  HostElement given(operand);
+  HostElement found(before);
+  complete_at_origin(window, place.rank,
+                     window.accumulate(place, how, given.buffer(), found.buffer()));
+  found.copy_to(before);
+  return {};
 }
 
 // False if the operation is not defined for the type.
@@ -194,16 +206,28 @@ bool is_comparable(Basic basic) {
     }
     const rma::Place place = checked_place(window, {rank, disp, 1, type});
     if (rank == MPI_PROC_NULL) return;
-    const auto element = [](const void* address, const char* argument) {
+    const auto element = [&](const void* address, const char* argument) {
       if (!is_plain_address(address)) {
         fail(ErrorClass::kBuffer, "{} is {}", argument,
              address == nullptr ? "a null pointer" : "MPI_IN_PLACE");
       }
-      return static_cast<std::byte*>(const_cast<void*>(address));
+      return located(rma::Buffer::bytes(const_cast<void*>(address), place.layout.size_bytes),
+                     argument);
     };
-    const std::byte* desired = element(origin_addr, "origin_addr");
-    const std::byte* expected = element(compare_addr, "compare_addr");
-    window.compare_and_swap(place, expected, desired, element(result_addr, "result_addr"));
+    const rma::Buffer desired = element(origin_addr, "origin_addr");
+    const rma::Buffer expected = element(compare_addr, "compare_addr");
+    const rma::Buffer before = element(result_addr, "result_addr");
+    if (desired.contiguous() && expected.contiguous() && before.contiguous()) {
+      window.compare_and_swap(place, expected.data, desired.data, before.data);
+      return;
+    }
+    HostElement host_desired(desired);
+    HostElement host_expected(expected);
+    HostElement found(before);
+    complete_at_origin(
+        window, rank,
+        window.compare_and_swap(place, host_expected.data(), host_desired.data(), found.data()));
+    found.copy_to(before);
   });
 }
 

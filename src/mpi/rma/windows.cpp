@@ -22,6 +22,10 @@ void check_exposed_memory(const void* base, MPI_Aint size) {
   }
 }
 
+datatype::Space* space_of_exposed(void* base, MPI_Aint size) {
+  return datatype::space_of(located(rma::Buffer::bytes(base, size), "base"));
+}
+
 int make_window_body(const char* call, Flavor flavor, void* base, MPI_Aint size, MPI_Aint disp_unit,
                      MPI_Info info, MPI_Comm comm, void* baseptr, MPI_Win* win) {
   return guarded(call, comm, [&](CommObject& parent) {
@@ -40,6 +44,7 @@ int make_window_body(const char* call, Flavor flavor, void* base, MPI_Aint size,
       spec.may_be_apart = apart != nullptr && *apart == "true";
     } else {
       check_exposed_memory(base, size);
+      spec.space = space_of_exposed(base, size);
     }
 
     auto& window = create<WinObject>(parent, spec);
@@ -135,6 +140,7 @@ extern "C" int PMPI_Win_attach(MPI_Win win, void* base, MPI_Aint size) {
   return guarded("MPI_Win_attach", win, [&](WinObject& window) {
     rma::Regions& regions = window.memory().regions();
     check_exposed_memory(base, size);
+    if (datatype::Space* space = space_of_exposed(base, size)) window.memory().admit(*space);
     regions.attach(base, size);
   });
 }

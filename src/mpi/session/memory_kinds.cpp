@@ -3,12 +3,16 @@
 #include <algorithm>
 #include <vector>
 
+#include "device/watch.h"
 #include "machine/system_files.h"
+#include "mpi/device_gate.h"
 
 namespace weft::mpi {
 namespace {
 
 bool is_supported_kind(std::string_view kind) {
+  if (kind == "cuda" || kind == "cuda:host" || kind == "cuda:device" || kind == "cuda:managed")
+    return device::can_use_cuda();
   return kind == "system" || kind == "mpi" || kind == "mpi:alloc_mem" ||
          kind == "mpi:win_allocate" || kind == "mpi:win_allocate_shared";
 }
@@ -18,6 +22,7 @@ bool is_supported_kind(std::string_view kind) {
 std::string provided_memory_kinds(std::string_view requested) {
   std::vector<std::string_view> kinds = machine::split(requested, ',');
   kinds.insert(kinds.end(), {"mpi", "system"});
+  if (device_space() != nullptr) kinds.emplace_back("cuda");
   std::string provided;
   for (auto kind = kinds.begin(); kind != kinds.end(); ++kind) {
     if (!is_supported_kind(*kind) || std::find(kinds.begin(), kind, *kind) != kind) continue;

@@ -11,7 +11,8 @@ namespace weft::mpi {
 inline constexpr const char* kMemoryKindsKey = "mpi_memory_alloc_kinds";
 inline constexpr const char* kAssertedMemoryKindsKey = "mpi_assert_memory_alloc_kinds";
 
-// Those of `requested` that are supported, as they were written, and then those that always are.
+// Those of `requested` that are supported, as they were written, and then those that always are,
+// and "cuda" once the program has loaded the driver.
 std::string provided_memory_kinds(std::string_view requested);
 
 // What a session provides; or if it is null, the world model.

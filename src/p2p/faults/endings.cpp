@@ -151,6 +151,8 @@ void Endpoint::cut_off(Channel& channel, PeerId peer) {
   channel.notices.clear();
   channel.notices_sent = 0;
   channel.parking = nullptr;
+  channel.outflow.reset();
+  channel.inflow.reset();
   if (Transfer* receive = std::exchange(channel.filling, nullptr)) end(*receive);
   for (List<Transfer>* list : {&channel.queued, &channel.streaming, &channel.awaiting}) {
     while (Transfer* transfer = list->pop()) end(*transfer);

@@ -96,6 +96,7 @@ void Server::locate(Work& work, const std::byte* type_bytes) {
     }
     work.there = {datatype::pointer_to(header.address), header.size_bytes, work.type.get()};
     work.refused = !memory_.contains(memory_.own(), work.there);
+    if (!work.refused) work.there = memory_.located(work.there);
   } catch (const std::exception&) {
     work.refused = true;
   }

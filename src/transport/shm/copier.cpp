@@ -9,6 +9,7 @@
 #endif
 
 #include "base/clock.h"
+#include "datatype/space.h"
 
 namespace weft::transport::shm {
 
@@ -82,6 +83,7 @@ void Copier::copy_long(std::byte* to, const std::byte* from, std::int64_t length
 // By way of the first-level cache: small stores to lines that the reader holds stall one by one.
 void Copier::pack_long(datatype::ConstBuffer from, std::int64_t offset, std::byte* to,
                        std::int64_t length) {
+  if (datatype::space_of(from) != nullptr) return datatype::pack(from, offset, to, length);
   constexpr std::int64_t kStageBytes = 8 << 10;
   alignas(64) std::byte stage[kStageBytes];
   for (std::int64_t done = 0; done < length; done += kStageBytes) {

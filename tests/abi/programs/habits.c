@@ -1,6 +1,7 @@
 // What programs assume of a peer. Run on two ranks; rank 0 prints the library's version text.
 #include <mpi.h>
 #include <stdio.h>
+#include <unistd.h>
 
 // The most that Open MPI, MPICH or MVAPICH sends before the receive is posted, over any transport.
 enum { kEarlyBytes = 64 << 10 };
@@ -22,7 +23,7 @@ int main(void) {
   if (major != -1) return 1;
 
   int MPIX_Query_cuda_support(void);
-  if (MPIX_Query_cuda_support() != 0) return 4;
+  if (MPIX_Query_cuda_support() != (access("/dev/nvidiactl", F_OK) == 0)) return 4;
 
 #ifdef WEFT_MPI_ABI_OPENMPI
   int MPIX_Query_rocm_support(void), MPIX_Barrier_init(MPI_Comm, MPI_Info, MPI_Request*);

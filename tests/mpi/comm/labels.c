@@ -40,7 +40,7 @@ static void hints(void) {
 
   MPI_Info info = info_with("mpi_assert_no_any_tag", "true");
   MPI_Info_set(info, "mpi_assert_exact_length", "perhaps");
-  MPI_Info_set(info, "mpi_memory_alloc_kinds", "cuda");
+  MPI_Info_set(info, "mpi_memory_alloc_kinds", "rocm");
   MPI_Info_set(info, "unknown", "true");
   MPI_Info_set(info, kinds, "system,mpi:alloc_mem");
   MPI_Comm comm, copy;

@@ -4,10 +4,7 @@
 
 namespace weft::mpi {
 
-// No call takes a GPU's memory.
-#pragma weak MPIX_Query_cuda_support = PMPIX_Query_cuda_support
-extern "C" int PMPIX_Query_cuda_support() { return 0; }
-
+// CUDA's queries are in env/gpu_queries.cpp.
 #ifdef WEFT_MPI_ABI_OPENMPI
 
 #pragma weak MPIX_Query_rocm_support = PMPIX_Query_rocm_support
@@ -20,17 +17,6 @@ extern "C" int PMPIX_Query_hip_support() { return 0; }
 
 #pragma weak MPIX_Query_ze_support = PMPIX_Query_ze_support
 extern "C" int PMPIX_Query_ze_support() { return 0; }
-
-#pragma weak MPIX_GPU_query_support = PMPIX_GPU_query_support
-extern "C" int PMPIX_GPU_query_support(int gpu_type, int* is_supported) {
-  return guarded("MPIX_GPU_query_support", [&] {
-    if (gpu_type != MPIX_GPU_SUPPORT_CUDA && gpu_type != MPIX_GPU_SUPPORT_ZE &&
-        gpu_type != MPIX_GPU_SUPPORT_HIP) {
-      fail(ErrorClass::kArg, "gpu_type is {}, which is no MPIX_GPU_SUPPORT_ constant", gpu_type);
-    }
-    result(is_supported, "is_supported") = 0;
-  });
-}
 
 #endif
 

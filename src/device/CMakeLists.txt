@@ -1,0 +1,2 @@
+# The CUDA driver is found in the process at run time, so this needs no toolkit.
+weft_add_layer(device weft_datatype ${CMAKE_DL_LIBS})
