@@ -239,12 +239,17 @@ bool GpuSpace::try_fetch(int owner, std::span<const std::byte> share, const Buff
   datatype::TypeRef type;
   if (share.size() > sizeof head) type = datatype::deserialize(share.subspan(sizeof head));
 
-  Context& context = context_of(to);
-  const Context::Current current(context);
-  return context.mappings().try_with(owner, head.allocation, remembers, [&](cuda::Pointer mapped) {
-    const std::byte* data = datatype::pointer_to(head.data - head.allocation.start + mapped);
-    copy_within(context, {data, length, type.get()}, to, length);
+  bool is_done = false;
+  move_or_end([&] {
+    Context& context = context_of(to);
+    const Context::Current current(context);
+    const auto copy_from = [&](cuda::Pointer mapped) {
+      const std::byte* data = datatype::pointer_to(head.data - head.allocation.start + mapped);
+      copy_within(context, {data, length, type.get()}, to, length);
+    };
+    is_done = context.mappings().try_with(owner, head.allocation, remembers, copy_from);
   });
+  return is_done;
 }
 
 bool GpuSpace::can_compute(const datatype::Reducer& reducer) const {

@@ -12,9 +12,11 @@ static MPI_Comm ring;
 static void subtract(void* in, void* inout, int* count, MPI_Datatype* type) {
   MPI_Aint lower = 0;
   MPI_Aint extent = 0;
+  int bytes = 0;
+  MPI_Type_size(*type, &bytes);
   MPI_Type_get_extent(*type, &lower, &extent);
   for (size_t i = 0; i < *count * (size_t)extent / sizeof(int); ++i) {
-    if (extent == sizeof(int) || i % 4 != 3) ((unsigned*)inout)[i] -= ((unsigned*)in)[i];
+    if (i * sizeof(int) % extent < (size_t)bytes) ((unsigned*)inout)[i] -= ((unsigned*)in)[i];
   }
 }
 
@@ -99,12 +101,14 @@ int main(int argc, char** argv) {
   load_driver();
   MPI_Op_create(subtract, 0, &own_op);
   MPI_Cart_create(MPI_COMM_WORLD, 1, &size, (int[]){1}, 0, &ring);
-  MPI_Datatype gapped = gapped_type();
+  MPI_Datatype gapped = gapped_type(3);
+  MPI_Datatype wide = gapped_type(6);
   check_mixes(5, MPI_INT, sizeof(int), 1 + kKinds * kKinds);
   check_mixes(7, gapped, 4 * sizeof(int), 1 + kKinds * kKinds);
   check_mixes(kLongCount, MPI_INT, sizeof(int), 3);
-  if (size == 2) check_mixes(kLongCount / 3, gapped, 4 * sizeof(int), 2);
+  if (size == 2) check_mixes(kLongCount / 6, wide, 8 * sizeof(int), 2);
   MPI_Type_free(&gapped);
+  MPI_Type_free(&wide);
   MPI_Comm_free(&ring);
   MPI_Op_free(&own_op);
   return MPI_Finalize();

@@ -104,7 +104,7 @@ int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   rank = rank_in(MPI_COMM_WORLD);
   load_driver();
-  gapped = gapped_type();
+  gapped = gapped_type(3);
   every_way_does_as_the_host();
   the_programs_conversion_gets_no_device_pointer();
   MPI_Type_free(&gapped);

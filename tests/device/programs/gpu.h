@@ -111,13 +111,13 @@ static inline int holds_pattern(Buffer buffer, int seed) {
   return same;
 }
 
-// Three of every four ints.
-static inline MPI_Datatype gapped_type(void) {
-  MPI_Datatype three;
+// So many ints, and then a gap of a third as many.
+static inline MPI_Datatype gapped_type(int ints) {
+  MPI_Datatype run;
   MPI_Datatype type;
-  MPI_Type_contiguous(3, MPI_INT, &three);
-  MPI_Type_create_resized(three, 0, 4 * sizeof(int), &type);
+  MPI_Type_contiguous(ints, MPI_INT, &run);
+  MPI_Type_create_resized(run, 0, (MPI_Aint)sizeof(int) * (ints + ints / 3), &type);
   MPI_Type_commit(&type);
-  MPI_Type_free(&three);
+  MPI_Type_free(&run);
   return type;
 }

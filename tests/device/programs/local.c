@@ -76,7 +76,7 @@ static void more_elements_than_threads_are_reduced(void) {
 }
 
 static void pack_and_unpack(Buffer from, Buffer packed, Buffer to) {
-  MPI_Datatype gapped = gapped_type();
+  MPI_Datatype gapped = gapped_type(3);
   int position = 0;
   CHECK_EQ(MPI_Pack(from.data, 10, gapped, packed.data, 240, &position, MPI_COMM_SELF), 0);
   MPI_Aint external = position;
@@ -136,7 +136,7 @@ static void a_type_may_join_allocations_but_not_kinds(void) {
 
 // If there is a second GPU, the two buffers are on different ones.
 static void the_current_context_stays(void) {
-  MPI_Datatype gapped = gapped_type();
+  MPI_Datatype gapped = gapped_type(3);
   const Buffer from = patterned(kDevice, 160, 1);
   use_gpu(1);
   const Buffer to = patterned(kDevice, 160, 1);
@@ -182,11 +182,13 @@ static void queries_answer_yes_for_cuda_alone(void) {
 }
 
 int main(int argc, char** argv) {
+  // compute-sanitizer may have loaded it.
+  const int had_driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD) != NULL;
   MPI_Init(&argc, &argv);
   return_errors();
   MPIX_Query_cuda_support();
-  check_kinds("rocm", "mpi,system");
-  CHECK(dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD) == NULL);
+  check_kinds("rocm", had_driver ? "mpi,system,cuda" : "mpi,system");
+  CHECK_EQ(dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD) != NULL, had_driver);
   load_driver();
   queries_answer_yes_for_cuda_alone();
   integers_reduce_as_on_the_host();

@@ -111,7 +111,7 @@ int main(int argc, char** argv) {
   rank = rank_in(MPI_COMM_WORLD);
   size = size_of(MPI_COMM_WORLD);
   load_driver();
-  gapped = gapped_type();
+  gapped = gapped_type(3);
   every_mix_does_as_the_host(1);
   every_mix_does_as_the_host(0);
   a_counter_on_the_device_is_atomic();

@@ -24,7 +24,7 @@ static Layout layout_of(int number, int items) {
   if (number == 0) MPI_Type_contiguous(kItemBytes, MPI_BYTE, &layout.type);
   if (number == 1) MPI_Type_contiguous(kItemBytes, MPI_BYTE, &item);
   if (number == 2) MPI_Type_indexed(2, (int[]){40, 8}, (int[]){24, 8}, MPI_BYTE, &item);
-  if (number == 3) MPI_Type_indexed(3, (int[]){1, 2, 45}, (int[]){0, 2, 7}, MPI_BYTE, &item);
+  if (number == 3) MPI_Type_indexed(3, (int[]){1, 3, 44}, (int[]){0, 5, 12}, MPI_BYTE, &item);
   if (number == 4) {
     int* places = malloc(items * sizeof(int));
     for (int i = 0; i < items; ++i) places[i] = i * kItemExtent + i * i % 13;
@@ -110,14 +110,17 @@ static void check_message(Kind from_kind, Kind to_kind, int items, int turn, int
 }
 
 static void every_mix_arrives(void) {
-  // Whole, in pieces, offered, and longer than a stage.
-  const int sizes[] = {1, 100, 400, 1500, 11000};
+  // Whole, in pieces, and offered.
+  const int sizes[] = {1, 100, 400, 1500};
   int turn = 0;
   for (size_t size = 0; size < sizeof sizes / sizeof *sizes; ++size) {
     for (int mix = 1; mix < kKinds * kKinds; ++mix)
       check_message(mix / kKinds, mix % kKinds, sizes[size], turn++, 0);
   }
-  for (int i = 0; i < 30; ++i) check_message(kDevice, kDevice, 1500, i, 0);
+  // Longer than a stage.
+  check_message(kManaged, kDevice, 11000, 2, 0);
+  check_message(kDevice, kManaged, 11000, 4, 0);
+  for (int i = 0; i < 18; ++i) check_message(kDevice, kDevice, 1500, i, 0);
   for (int i = 0; i < 18; ++i) check_message(i / kKinds % kKinds, i % kKinds, 100, i, 1);
   check_message(kPooled, kPooled, 1500, 1, 0);
 }

@@ -52,7 +52,7 @@ static void mappings_are_bounded(void) {
 static void long_data_stays_on_the_devices(void) {
   enum { kInts = kLongBytes / sizeof(int) };
   MPI_Comm world = MPI_COMM_WORLD;
-  MPI_Datatype gapped = gapped_type();
+  MPI_Datatype gapped = gapped_type(3);
   const Buffer in = new_buffer(kDevice, (size_t)2 * kLongBytes);
   const Buffer out = new_buffer(kDevice, in.bytes);
   pass(in, kInts / 4, gapped);

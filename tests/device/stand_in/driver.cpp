@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 #include <functional>
@@ -74,6 +75,7 @@ struct State {
   long& bytes_to_host = counts["bytes to host"];
   long& bytes_from_host = counts["bytes from host"];
   unsigned long long running_in = 0;  // the context of the stream that is being waited for
+  const Blocks::value_type* last_reached[2] = {};  // by its kernels, reading and writing
 };
 State& state = *new State;
 thread_local std::vector<ContextHandle> stack;
@@ -99,18 +101,27 @@ const Blocks::value_type& block_of(Pointer address, std::size_t bytes) {
   return *block;
 }
 
-std::byte* backing_of(Pointer address, std::size_t bytes, bool writes) {
-  const auto& [start, block] = block_of(address, bytes);
+std::byte* backing_in(const Blocks::value_type& entry, Pointer address, std::size_t bytes,
+                      bool writes) {
+  const auto& [start, block] = entry;
   if (block.kind == Kind::kPinned)
     (writes ? state.bytes_to_host : state.bytes_from_host) += static_cast<long>(bytes);
   return block.backing + (address - start);
 }
 
+std::byte* backing_of(Pointer address, std::size_t bytes, bool writes) {
+  return backing_in(block_of(address, bytes), address, bytes, writes);
+}
+
 std::byte* backing_for_kernel(std::uint64_t address, std::size_t bytes, bool writes) {
-  const Block& block = block_of(address, bytes).second;
-  if (block.kind != Kind::kPinned && block.context->id != state.running_in)
-    refuse("a kernel reaches for another GPU's memory");
-  return backing_of(address, bytes, writes);
+  const Blocks::value_type*& last = state.last_reached[writes ? 1 : 0];
+  if (last == nullptr || address < last->first ||
+      address + bytes > last->first + last->second.size_bytes) {
+    last = &block_of(address, bytes);
+    if (last->second.kind != Kind::kPinned && last->second.context->id != state.running_in)
+      refuse("a kernel reaches for another GPU's memory");
+  }
+  return backing_in(*last, address, bytes, writes);
 }
 
 Result add_block(Pointer* address, Kind kind, std::size_t bytes, int file) {
@@ -305,6 +316,7 @@ Result cuStreamCreate(Stream* stream, unsigned flags) {
 Result cuStreamSynchronize(Stream stream) {
   const Guard guard(state.mutex);
   state.running_in = stream->context_id;
+  std::ranges::fill(state.last_reached, nullptr);
   for (const auto& work : std::exchange(stream->work, {})) {
     work();
     --state.counts["under way"];
@@ -379,6 +391,7 @@ Result cuLaunchKernel(Function function, unsigned blocks, unsigned /*y*/, unsign
   std::vector<std::uint64_t> arguments(function->kernel.parameter_count());
   for (std::size_t i = 0; i < arguments.size(); ++i)
     arguments[i] = *static_cast<std::uint64_t*>(parameters[i]);
+  blocks = std::min(blocks, 3U);  // which Weft's kernels allow, and is faster
   return enqueue(stream, "kernels",
                  [=] { function->kernel.run(blocks, threads, arguments, backing_for_kernel); });
 }

@@ -85,7 +85,8 @@ void Kernel::add_instruction(std::vector<std::string> words) {
   instructions_.push_back(step);
 }
 
-std::uint64_t Kernel::compute(const Instruction& step, const std::uint64_t* values) {
+[[gnu::always_inline]] inline std::uint64_t Kernel::compute(const Instruction& step,
+                                                            const std::uint64_t* values) {
   using enum Code;
   const std::uint64_t a = values[step.slots[1]];
   const std::uint64_t b = values[step.slots[2]];
