@@ -23,14 +23,26 @@ target_include_directories(gpu_bench PRIVATE ${PROJECT_SOURCE_DIR}/tests/mpi pro
 target_link_libraries(gpu_bench PRIVATE mpi_abi ${CMAKE_DL_LIBS})
 add_dependencies(gpu_programs gpu_bench)
 
+if(WEFT_FORTRAN)
+  add_library(sections_helper OBJECT programs/sections_helper.c)
+  target_include_directories(sections_helper PRIVATE ${PROJECT_SOURCE_DIR}/tests/mpi)
+  target_link_libraries(sections_helper PRIVATE weft_api)
+  set(inputs ${CMAKE_CURRENT_SOURCE_DIR}/programs/sections.f90 $<TARGET_OBJECTS:sections_helper>)
+  set(program ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/gpu_sections)
+  add_custom_command(OUTPUT ${program} COMMAND ${PROJECT_BINARY_DIR}/bin/mpifort ${inputs} -o ${program}
+                     DEPENDS ${inputs} sections_helper mpicc weft_fortran weft_fortran_header VERBATIM)
+  add_custom_target(sections_program ALL DEPENDS ${program})
+  add_dependencies(gpu_programs sections_program)
+endif()
+
 function(add_gpu_run name ranks)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "DRIVER" "WITH;ARGUMENTS")
   if(NOT arg_DRIVER)
     set(arg_DRIVER new)
   endif()
   string(JOIN / test gpu ${name} ${ranks} ${arg_ARGUMENTS} ${arg_WITH})
-  add_test(NAME ${test}
-           COMMAND mpirun --timeout 100 -n ${ranks} $<TARGET_FILE:gpu_${name}> ${arg_ARGUMENTS})
+  add_test(NAME ${test} COMMAND mpirun --timeout 100 -n ${ranks}
+                                ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/gpu_${name} ${arg_ARGUMENTS})
   set_tests_properties(${test} PROPERTIES TIMEOUT 120 LABELS "gpu;heavy" ENVIRONMENT
                        "LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/${arg_DRIVER};${arg_WITH}")
 endfunction()
@@ -52,6 +64,9 @@ add_gpu_run(routes 2 ARGUMENTS staged WITH WEFT_SINGLE_COPY=never)
 add_gpu_run(routes 2 ARGUMENTS staged WITH STAND_IN_NO_IPC=1)
 add_gpu_run(routes 2 ARGUMENTS old DRIVER old)
 add_gpu_run(bench 2 ARGUMENTS 1)
+if(WEFT_FORTRAN)
+  add_gpu_run(sections 2)
+endif()
 
 # With a CUDA toolkit, these also assemble the kernels and compare the declarations with cuda.h.
 find_program(WEFT_PTXAS ptxas HINTS /usr/local/cuda/bin)

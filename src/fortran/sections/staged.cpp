@@ -30,6 +30,7 @@ class Staged::Copy {
   Copy(const Section& section, Access access)
       : section_(section),
         access_(access),
+        is_on_gpu_(mpi::weft_fortran_is_on_gpu(section.base())),
         packed_(static_cast<char*>(allocate(section.packed_bytes()))),
         original_(access == Access::kWrite ? static_cast<char*>(allocate(section.packed_bytes()))
                                            : nullptr) {
@@ -52,6 +53,7 @@ class Staged::Copy {
 
   void write_back() {
     if (access_ == Access::kRead) return;
+    if (is_on_gpu_) return write_back_to_gpu();
     const std::int64_t bytes = section_.run_bytes();
     std::int64_t at = 0;
     section_.for_each_run([&](char* run) {
@@ -69,11 +71,24 @@ class Staged::Copy {
   }
 
  private:
+  // Likewise, but with one copy for each stretch that differs.
+  void write_back_to_gpu() {
+    const std::int64_t bytes = section_.run_bytes();
+    std::int64_t at = 0;
+    section_.for_each_run([&](char* run) {
+      for (std::int64_t first = 0, end = 0; first < bytes; first = ++end) {
+        while (end < bytes && packed_[at + end] != original_[at + end]) ++end;
+        if (end > first) mpi::weft_fortran_copy(run + first, packed_ + at + first, end - first);
+      }
+      at += bytes;
+    });
+  }
+
   void fill() {
     const std::int64_t bytes = section_.run_bytes();
     char* to = packed_;
-    section_.for_each_run([&](const char* run) {
-      copy_run(to, run, bytes);
+    section_.for_each_run([&](char* run) {
+      is_on_gpu_ ? mpi::weft_fortran_copy(to, run, bytes) : copy_run(to, run, bytes);
       to += bytes;
     });
     if (original_ != nullptr) std::memcpy(original_, packed_, to - packed_);
@@ -81,6 +96,7 @@ class Staged::Copy {
 
   Section section_;
   Access access_;
+  bool is_on_gpu_;
   char* packed_;
   char* original_;
 };

@@ -95,6 +95,23 @@ void weft_fortran_visit_runs(MPI_Datatype datatype, MPI_Count count, RunVisitor*
                          [&](datatype::Run run) { visit(state, run.offset, run.length); });
 }
 
+bool weft_fortran_is_on_gpu(void* address) {
+  try {
+    return !located(datatype::Buffer::bytes(address, 1), "buf").contiguous();
+  } catch (const Error&) {
+    return true;  // and the copy says what is wrong with it
+  }
+}
+
+void weft_fortran_copy(void* to, void* from, std::int64_t bytes) {
+  try {
+    datatype::copy(located(datatype::Buffer::bytes(from, bytes), "an array section"),
+                   located(datatype::Buffer::bytes(to, bytes), "an array section"), bytes);
+  } catch (...) {
+    abort_job(1, format(": {}", current_error().what()));
+  }
+}
+
 void weft_fortran_observe(MPI_Request request, RequestObserver* observer, void* state) {
   if (request == MPI_REQUEST_NULL) return observer(state, RequestEvent::kGone);
   std::unique_ptr<Operation>& operation = checked_request(request).operation;

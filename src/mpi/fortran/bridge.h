@@ -63,6 +63,10 @@ TypeFacts weft_fortran_type_facts(MPI_Datatype datatype);
 void weft_fortran_visit_runs(MPI_Datatype datatype, MPI_Count count, RunVisitor* visit,
                              void* state);
 
+// Whether the host must not touch this address; and memcpy for where it must not.
+bool weft_fortran_is_on_gpu(void* address);
+void weft_fortran_copy(void* to, void* from, std::int64_t bytes);
+
 // For a collective's request that the program has not seen yet. A null one is gone at once.
 void weft_fortran_observe(MPI_Request request, RequestObserver* observer, void* state);
 
