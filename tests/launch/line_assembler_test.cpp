@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <random>
+
 #include "base/text.h"
 
 namespace weft::launch {

@@ -16,10 +16,14 @@
 #include "loader/paths.h"
 #include "machine/cpus.h"
 #include "machine/devices.h"
+#include "machine/gpus.h"
 #include "machine/host.h"
 
 namespace weft::launch {
 namespace {
+
+constexpr std::string_view kGpuStatus =
+    "CUDA buffers are built in, but have run only against a stand-in driver, never on a GPU";
 
 struct TransportInfo {
   std::string_view name;
@@ -122,7 +126,7 @@ std::string info_text() {
   for (const auto& [name, is_used, detail] : transports_of(settings.settings())) {
     text += format("  {:<6}  {:<3}  {}\n", name, is_used ? "on" : "off", detail);
   }
-  text += '\n';
+  text += format("\nGPUs: {} found. {}.\n\n", machine::find_gpus().size(), kGpuStatus);
   std::size_t width = 0;
   for (const Setting& setting : setting_table()) width = std::max(width, setting.name.size());
   for (const Setting& setting : setting_table()) {
@@ -165,6 +169,7 @@ std::string info_json() {
   "transports": [
 {}
   ],
+  "gpus": {{"found": {}, "status": {}}},
   "settings": [
 {}
   ],
@@ -176,6 +181,7 @@ std::string info_json() {
                 joined(machine::allowed_cpus(), ", ", [](int cpu) { return std::to_string(cpu); }),
                 machine::usable_cpus(),
                 joined(transports_of(settings.settings()), ",\n", transport),
+                machine::find_gpus().size(), json_string(kGpuStatus),
                 joined(setting_table(), ",\n", setting), joined(files_of_settings(), ", ", file));
 }
 
