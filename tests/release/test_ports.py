@@ -4,7 +4,7 @@ from manual import type_in
 from trees import SOURCE
 
 CORE = "-G Ninja -DWEFT_WERROR=ON -DWEFT_PEER_ABIS=OFF -DWEFT_FORTRAN=OFF"
-ARM_PACKAGES = "libfmt-dev libhwloc-dev libhwloc15 libudev1 libsodium-dev libfabric-dev"
+ARM_PACKAGES = "libfmt-dev libfmt9 libhwloc-dev libhwloc15 libudev1 libsodium-dev libfabric-dev"
 ARM_PACKAGES += " libpmix-dev libevent-dev libdw-dev libelf-dev libgtest-dev libgmock-dev"
 BUILD_LIMIT_S = 1800
 
