@@ -8,6 +8,7 @@ set(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)
 set(CMAKE_CXX_COMPILER aarch64-linux-gnu-g++)
 set(CMAKE_CROSSCOMPILING_EMULATOR qemu-aarch64 -L /usr/aarch64-linux-gnu)
 
+set(CMAKE_TRY_COMPILE_PLATFORM_VARIABLES WEFT_ARM_ROOT)
 set(arm_libraries ${WEFT_ARM_ROOT}/usr/lib/aarch64-linux-gnu)
 set(ENV{PKG_CONFIG_LIBDIR} ${arm_libraries}/pkgconfig)
 if(WEFT_ARM_ROOT)

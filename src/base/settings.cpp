@@ -89,6 +89,11 @@ constexpr Setting kSettings[] = {
      "With 0, no peer's GPU memory stays mapped either."},
     {"WEFT_PROGRESS_THREAD", Kind::kSwitch, offsetof(Settings, progress_thread), "0",
      "Let a thread move nonblocking transfers and collectives while the program computes."},
+    {"WEFT_GPU", Kind::kChoice, offsetof(Settings, gpu), "auto",
+     "Whether to watch for the program to load the CUDA driver; auto does so on a host with "
+     "NVIDIA's kernel driver, unless the job is migratable. With off, every buffer is taken for "
+     "the host's.",
+     "auto|on|off"},
     {"WEFT_PROFILE", Kind::kSwitch, offsetof(Settings, profile), "0",
      "Have mpirun profile the job's MPI calls, as --profile does."},
     {"WEFT_TRACE", Kind::kSwitch, offsetof(Settings, trace), "0",

@@ -14,6 +14,7 @@ enum class SingleCopy : std::int64_t { kAuto, kAlways, kNever };
 enum class Simd : std::int64_t { kAuto, kAvx2, kBaseline, kScalar };
 enum class Transports : std::int64_t { kAuto, kTcp, kFabric, kShmTcp };
 enum class OnDeadlock : std::int64_t { kEnd, kWarn, kOff };
+enum class GpuUse : std::int64_t { kAuto, kOn, kOff };
 enum class Launcher : std::int64_t { kAuto, kSsh, kSrun };
 
 // Every member is a string or 64 bits wide, so that the table can reach each by its offset.
@@ -52,6 +53,7 @@ struct Settings {
   std::string fabric_devices;
   std::int64_t registration_cache;
   std::int64_t progress_thread;
+  GpuUse gpu;
   std::int64_t profile;
   std::int64_t trace;
   std::string profile_output;

@@ -48,7 +48,8 @@ void Messages::close(Call ending, Closed closed) {
   }
   for (int lane = 0; lane < transport::kLanes; ++lane) {
     static_cast<p2p::Endpoint&>(engine_.lane(lane)).visit_parked([&](const p2p::Arrival& message) {
-      if (message.only_offered()) read_parked(message.envelope, message.note());
+      if (message.only_offered())
+        read_parked(message.envelope, message.note().subspan(message.offer.share_bytes));
       return true;
     });
   }

@@ -44,9 +44,9 @@ struct Share {
 };
 
 template <typename Move>
-void move_or_end(Move move) noexcept {
+auto move_or_end(Move move) noexcept {
   try {
-    move();
+    return move();
   } catch (...) {
     report(format("cannot move a GPU's buffer: {}", current_error().what()));
     std::abort();
@@ -85,16 +85,8 @@ void download(Context& context, const ConstBuffer& from, std::int64_t offset, co
 
 // A pipeline that lasts beyond a call, and counts against its context's limit.
 template <typename Pipeline>
-class Flow final : public Pipeline {
+class Flow : public Pipeline {
  public:
-  template <typename AnyBuffer>
-  static std::unique_ptr<Flow> try_make(Context& context, AnyBuffer buffer, std::int64_t length) {
-    if (context.flows().fetch_add(1) < GpuSpace::kMostFlows)
-      return std::make_unique<Flow>(context, buffer, length);
-    --context.flows();
-    return nullptr;
-  }
-
   template <typename AnyBuffer>
   Flow(Context& context, AnyBuffer buffer, std::int64_t length)
       : Pipeline(context, buffer, 0, length), flows_(context.flows()) {}
@@ -105,6 +97,28 @@ class Flow final : public Pipeline {
  private:
   std::atomic<int>& flows_;
 };
+
+struct FlowOut final : Flow<Download> {
+  using Flow::Flow;
+  ConstBuffer from(std::int64_t offset) override {
+    return move_or_end([&] { return Download::from(offset); });
+  }
+};
+
+struct FlowIn final : Flow<Upload> {
+  using Flow::Flow;
+  void add(const std::byte* piece, std::int64_t length) override {
+    move_or_end([&] { Upload::add(piece, length); });
+  }
+};
+
+template <typename AnyFlow, typename AnyBuffer>
+std::unique_ptr<AnyFlow> try_start_flow(Context& context, AnyBuffer buffer, std::int64_t length) {
+  if (context.flows().fetch_add(1) < GpuSpace::kMostFlows)
+    return std::make_unique<AnyFlow>(context, buffer, length);
+  --context.flows();
+  return nullptr;
+}
 
 }  // namespace
 
@@ -159,10 +173,15 @@ bool GpuSpace::holds(const ConstBuffer& buffer, const char* argument) {
 
 void GpuSpace::check_each_run(const ConstBuffer& buffer, const cuda::Allocation& first,
                               const char* argument) const {
+  constexpr cuda::Pointer kPageBytes = 4096;
+  constexpr cuda::Pointer kNoPage = ~cuda::Pointer{0};
   cuda::Allocation last = first;
+  cuda::Pointer last_page = kNoPage;
   const auto check_byte = [&](cuda::Pointer address) {
-    if (last.covers(address, address + 1)) return;
+    if (last.covers(address, address + 1) || address / kPageBytes == last_page) return;
     last = driver_.allocation_at(address);
+    // Of the host's own memory the driver knows no bounds.
+    last_page = last.is_on_gpu() ? kNoPage : address / kPageBytes;
     if (last.is_on_gpu() == first.is_on_gpu() &&
         (!first.is_on_gpu() || (last.context == first.context && last.ordinal == first.ordinal))) {
       return;
@@ -206,16 +225,17 @@ void GpuSpace::copy(const ConstBuffer& from, const Buffer& to, std::int64_t leng
 
 std::unique_ptr<datatype::Outflow> GpuSpace::try_outflow(const ConstBuffer& from,
                                                          std::int64_t length) {
-  return Flow<Download>::try_make(context_of(from), from, length);
+  return move_or_end([&] { return try_start_flow<FlowOut>(context_of(from), from, length); });
 }
 
 std::unique_ptr<datatype::Inflow> GpuSpace::try_inflow(const Buffer& to, std::int64_t length) {
-  return Flow<Upload>::try_make(context_of(to), to, length);
+  return move_or_end([&] { return try_start_flow<FlowIn>(context_of(to), to, length); });
 }
 
 std::vector<std::byte> GpuSpace::share(const ConstBuffer& buffer) {
   const auto [low, high] = extent_of(buffer);
-  const cuda::Allocation allocation = driver_.allocation_at(low);
+  const cuda::Allocation allocation =
+      move_or_end([&, start = low] { return driver_.allocation_at(start); });
   if (allocation.is_ipc_capable == 0 || !allocation.covers(low, high)) return {};
   std::vector<std::byte> bytes;
   if (!datatype::is_run(buffer)) bytes = datatype::serialize(*buffer.scattered);
@@ -223,9 +243,11 @@ std::vector<std::byte> GpuSpace::share(const ConstBuffer& buffer) {
 
   Share head{{{}, allocation.id, allocation.start, allocation.size_bytes},
              datatype::address_of(buffer.data)};
-  const Context::Current current(context_of(allocation));
-  if (driver_.cuIpcGetMemHandle(&head.allocation.handle, allocation.start) != cuda::kSuccess)
-    return {};
+  const bool is_exported = move_or_end([&] {
+    const Context::Current current(context_of(allocation));
+    return driver_.cuIpcGetMemHandle(&head.allocation.handle, allocation.start) == cuda::kSuccess;
+  });
+  if (!is_exported) return {};
   const auto head_bytes = std::as_bytes(std::span(&head, 1));
   bytes.insert(bytes.begin(), head_bytes.begin(), head_bytes.end());
   return bytes;

@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/text.h"
 #include "device/gpu_space.h"
 
 namespace weft::device {
@@ -16,6 +17,16 @@ namespace {
 
 // No lock is held here: a library's constructor may call MPI while it holds the dynamic linker's.
 constinit std::atomic<GpuSpace*> the_space{nullptr};
+
+// With kOnce, only a driver that is there at the first look is found.
+enum class Looking : std::uint8_t { kUndecided, kNever, kOnce, kAlways };
+constinit std::atomic<Looking> looking{Looking::kUndecided};
+constexpr std::uintptr_t kNoNews = 0;
+
+// The second is for Linux within Windows.
+bool host_has_driver() {
+  return access("/dev/nvidiactl", F_OK) == 0 || access("/usr/lib/wsl/lib/libcuda.so.1", F_OK) == 0;
+}
 
 struct Libraries {
   std::string driver;
@@ -27,7 +38,7 @@ Libraries list_libraries() {
   const auto visit = [](dl_phdr_info* info, std::size_t /*size*/, void* data) {
     auto& found = *static_cast<Libraries*>(data);
     const std::string_view path = info->dlpi_name;
-    if (path.substr(path.rfind('/') + 1).starts_with("libcuda.so")) found.driver = path;
+    if (base_name(path).starts_with("libcuda.so")) found.driver = path;
     found.last = path;
     return 0;
   };
@@ -48,10 +59,21 @@ GpuSpace* adopt_driver(void* library) {
 
 }  // namespace
 
+void decide_on_watching(const Settings& settings) {
+  // A migration has to unload libfabric, and CRIU cannot save a GPU's state anyway.
+  const bool watches =
+      settings.gpu == GpuUse::kOn || (settings.migratable == 0 && host_has_driver());
+  looking = settings.gpu == GpuUse::kOff ? Looking::kNever
+            : watches                    ? Looking::kAlways
+                                         : Looking::kOnce;
+}
+
 Sighting look_for_driver() {
+  if (looking == Looking::kNever) return {nullptr, &kNoNews};
   if (GpuSpace* space = the_space.load()) return {space};
   const Libraries libraries = list_libraries();
   if (void* driver = hold_library(libraries.driver)) return {adopt_driver(driver)};
+  if (looking != Looking::kAlways) return {nullptr, looking == Looking::kOnce ? &kNoNews : nullptr};
   link_map* last = nullptr;
   void* library = hold_library(libraries.last);
   if (library == nullptr || dlinfo(library, RTLD_DI_LINKMAP, static_cast<void*>(&last)) != 0)
@@ -63,8 +85,7 @@ Sighting look_for_driver() {
 
 bool can_use_cuda() {
   if (look_for_driver().space != nullptr) return the_space.load()->driver().missing == nullptr;
-  // The second is for Linux within Windows.
-  return access("/dev/nvidiactl", F_OK) == 0 || access("/usr/lib/wsl/lib/libcuda.so.1", F_OK) == 0;
+  return (looking == Looking::kUndecided || looking == Looking::kAlways) && host_has_driver();
 }
 
 }  // namespace weft::device

@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "bootstrap/bootstrap.h"
+#include "device/watch.h"
 #include "machine/host.h"
 #include "runtime/crash_handler.h"
 #include "runtime/python.h"
@@ -62,7 +63,10 @@ world::Job& begin_use(Interface interface, bool wants_threads, bool& is_threaded
     fail(ErrorClass::kOther,
          "OpenSHMEM cannot report a failed PE\nRun this program without --with-ft.");
   }
-  if (job == nullptr) job = new world::Job(*launcher);
+  if (job == nullptr) {
+    job = new world::Job(*launcher);
+    device::decide_on_watching(job->process().settings());
+  }
   if (rank_process == 0) watch_for_failures();
   if (flag == nullptr) {
     flag = &is_threaded;

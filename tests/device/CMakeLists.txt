@@ -44,7 +44,7 @@ function(add_gpu_run name ranks)
   add_test(NAME ${test} COMMAND mpirun --timeout 100 -n ${ranks}
                                 ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/gpu_${name} ${arg_ARGUMENTS})
   set_tests_properties(${test} PROPERTIES TIMEOUT 120 LABELS "gpu;heavy" ENVIRONMENT
-                       "LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/${arg_DRIVER};${arg_WITH}")
+                       "WEFT_GPU=on;LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/${arg_DRIVER};${arg_WITH}")
 endfunction()
 
 add_gpu_run(local 1)

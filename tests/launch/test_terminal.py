@@ -82,6 +82,22 @@ def test_ctrl_c_ends_the_job_and_the_loop_around_it(shell, terminal):
     assert terminal.run("echo $?") == "130\r\n"
 
 
+def test_ctrl_c_stops_a_rank_that_runs_under_gdb_and_ends_the_job_at_its_prompt(shell, terminal):
+    shell.need("gdb --nx --batch -ex run true")
+    terminal.type("mpirun -n 2 --gdb 1 sleep 100\n")
+    terminal.expect("(gdb) ")
+    terminal.type("run\n")
+    wait_until(lambda: states(shell, "sleep") == ["S"] * 2)
+    wait_until(lambda: os.tcgetpgrp(terminal.master) in shell.named("sleep"))
+    terminal.type("\x03")
+    assert "received signal SIGINT" in terminal.expect("(gdb) ")
+    assert sorted(states(shell, "sleep")) == ["S", "t"]
+    terminal.type("\x03")
+    terminal.expect("ending the job")
+    terminal.type("\x03")
+    terminal.expect(PROMPT)
+
+
 def test_a_second_ctrl_c_does_not_wait(terminal):
     terminal.type("mpirun -n 2 --grace 100 sh -c 'trap \"\" INT; echo ready; sleep 100'\n")
     terminal.expect("ready", 2)

@@ -49,5 +49,4 @@ class Allocator {
   std::set<std::pair<std::size_t, std::size_t>> gaps_by_size_;
 };
 
-// `unit` is a power of two.
 }  // namespace weft::shmem

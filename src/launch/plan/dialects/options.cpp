@@ -204,7 +204,7 @@ constexpr Option kFurtherOptions[] = {
      [](const Use& use) { apply_bind_to(use.with(after(use, "to-"))); }},
     {"cpus-per-proc cpus-per-rank", 1, "--cpus-per-proc N", "bind each rank to N cores",
      [](const Use& use) { use.job.layout.cores_per_rank = use.count("cores"); }},
-    {"gpus-per-rank gpus-per-proc", 1, "--gpus-per-rank N", "show each rank its N nearest GPUs",
+    {"gpus-per-rank", 1, "--gpus-per-rank N", "show each rank its N nearest GPUs",
      [](const Use& use) { use.job.layout.gpus_per_rank = use.count("GPUs"); }},
     {"cpu-set cpu-list", 1, "--cpu-set LIST", "use these cores only", set_core_list},
     {"use-hwthread-cpus", 0, "--use-hwthread-cpus", "take each hardware thread for a core",
@@ -276,7 +276,7 @@ constexpr Option kFurtherOptions[] = {
      "get-stack-traces report-state-on-timeout no-aggregate-help",
      0, "", "", ignore_option},
     {"prefix tmpdir launch-agent rmk demux topolib membind localhost nameserver order-nodes "
-     "memory-alloc-kinds initial-errhandler arch soft tune am "
+     "gpus-per-proc memory-alloc-kinds initial-errhandler arch soft tune am "
      "stream-buffering runtime-options ompi-server report-pid report-uri max-restarts",
      1, "", "", ignore_option},
 };
