@@ -204,6 +204,7 @@ void give_attribute(Attribute name, void* place, Pointer start, const Block& blo
 
 }  // namespace
 
+// NOLINTBEGIN(readability-identifier-naming): NVIDIA's names
 extern "C" {
 
 // "bytes to host", "bytes from host", "copies", "kernels", "under way", "opened", "mappings" or
@@ -397,5 +398,6 @@ Result cuLaunchKernel(Function function, unsigned blocks, unsigned /*y*/, unsign
 }
 
 }  // extern "C"
+// NOLINTEND(readability-identifier-naming)
 
 }  // namespace weft::device::cuda
