@@ -122,7 +122,10 @@ TEST_F(Connect, FailsOnAContactThatMakesNoSense) {
 }
 
 TEST_F(Connect, AbortFlushesPastAnotherThreadsLock) {
+#ifdef __SANITIZE_THREAD__
+  // It lets no forked child start a thread. This style runs the program anew, which qemu cannot.
   GTEST_FLAG_SET(death_test_style, "threadsafe");
+#endif
   EXPECT_EXIT(abort_while_a_thread_holds_stdout(), testing::ExitedWithCode(1),
               "unflushed weft: rank 0 gave up\n");
 }

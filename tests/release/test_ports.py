@@ -6,6 +6,7 @@ from trees import SOURCE
 CORE = "-G Ninja -DWEFT_WERROR=ON -DWEFT_PEER_ABIS=OFF -DWEFT_FORTRAN=OFF"
 ARM_PACKAGES = "libfmt-dev libfmt9 libhwloc-dev libhwloc15 libudev1 libsodium-dev libfabric-dev"
 ARM_PACKAGES += " libpmix-dev libevent-dev libdw-dev libelf-dev libgtest-dev libgmock-dev"
+ARM_PACKAGES += " libdw1 libelf1 zlib1g libbz2-1.0 liblzma5"
 BUILD_LIMIT_S = 1800
 
 
