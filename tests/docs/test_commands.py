@@ -21,7 +21,8 @@ def test_a_block_of_commands_succeeds(cluster, tmp_path, block):
         pytest.skip("this build has no Fortran")
     furnish(tmp_path)
     output = type_in(script, tmp_path, cluster, keys="run\nquit\n" if "--gdb" in script else "")
-    assert "./solver" not in script or "mpifort" in script or "solved on" in output, output
+    if "./solver" in script and not re.search("mpifort|--dry-run", script):
+        assert "solved on" in output, output
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -13,6 +13,7 @@ INSTALLING = ("cmake --install b", "update-alternatives", "rattler-build")
 IN_THE_SOURCE_TREE = ("scripts/", "build/fuzz")
 AWAIT_START = "timeout 60 sh -c 'until test -e began; do sleep 0.1; done'"
 SHORTER = {
+    "scripts/test    #": "scripts/test -- -R examples #",  # CI runs all of it
     "KILL_RUNS=250": "KILL_RUNS=2",
     "MOVES=100": f"MOVES={os.environ.get('MOVES', 2)}",
     "-max_total_time=600": "-max_total_time=5",
