@@ -26,7 +26,7 @@ function(weft_join_units target name pattern)
   get_target_property(sources ${target} SOURCES)
   list(FILTER sources INCLUDE REGEX "${pattern}")
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${name})
-  if("LIGHTLY" IN_LIST ARGN)
+  if("LIGHTLY" IN_LIST ARGN AND NOT WEFT_SANITIZE)
     set_source_files_properties(
       ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/Unity/unity_${name}_cxx.cxx
       PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
