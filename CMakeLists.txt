@@ -4,6 +4,7 @@ project(Weft VERSION 0.1.0 LANGUAGES C CXX)
 option(BUILD_TESTING "Build the tests" ON)
 option(WEFT_WERROR "Treat compiler warnings as errors" OFF)
 option(WEFT_PEER_ABIS "Also build the binary interfaces of MPICH and Open MPI" ON)
+option(WEFT_PMIX "Let PMIx launchers start ranks, which needs PMIx's headers" ON)
 set(WEFT_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
 
 include(cmake/Compiler.cmake)

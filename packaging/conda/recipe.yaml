@@ -20,18 +20,16 @@ requirements:
     - ${{ stdlib("c") }}
     - cmake >=3.25
     - ninja
-    - pkg-config
     - python >=3.11
   host:
     - elfutils
-    - fmt
-    - libfabric
+    - fmt 9.*
+    - libfabric 1.22.*
     - libhwloc
-    - libpmix
     - libsodium
   # Of these Weft takes only the headers. It opens the libraries if they are there, in any version.
   ignore_run_exports:
-    from_package: [elfutils, fmt, libfabric, libhwloc, libpmix]
+    from_package: [elfutils, fmt, libfabric, libhwloc]
   run:
     - libhwloc >=2,<3
 

@@ -32,7 +32,7 @@ class Weft(CMakePackage):  # type: ignore[misc]
     depends_on("cmake@3.25:", type="build")
     depends_on("python@3.11:", type="build")
     depends_on("pkgconfig", type="build")
-    depends_on("fmt@9:")
+    depends_on("fmt@9")
     depends_on("libsodium")
     # Weft opens these at run time, and finds them through the run path that Spack gives it.
     depends_on("hwloc@2")

@@ -1,4 +1,5 @@
-find_package(fmt REQUIRED)
+# format.cpp compiles the parts of fmt that Weft uses, and so depends on its version.
+find_package(fmt 9...<10 REQUIRED)
 find_package(Threads REQUIRED)
 # Linked statically where that can be: only its hash is used, and one more library slows every start.
 find_library(WEFT_SODIUM NAMES libsodium.a sodium REQUIRED)

@@ -90,6 +90,9 @@ def test_the_conda_package_builds_and_runs_conda_forges_mpi4py(tmp_path):
     (tmp_path / "use").write_text(MPI4PY)
     output = type_in("micromamba run -n weft sh -e use", tmp_path, **variables)
     assert output.count("42 on Weft: True") == 2
+    as_pmix = "PMIX_RANK=0 PMIX_NAMESPACE=job micromamba run -n weft"
+    program = "sh -c 'eval \"$(weft env)\"; python -m mpi4py.bench helloworld'"
+    assert "built without PMIx" in type_in(f"! {as_pmix} {program}", tmp_path, **variables)
 
 
 def test_pip_builds_mpi4py_from_source(tmp_path):

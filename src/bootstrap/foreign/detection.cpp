@@ -100,7 +100,15 @@ Descriptor connect_to_port(std::string_view address) {
 }
 
 std::unique_ptr<Exchange> open_exchange(Protocol protocol, int descriptor) {
-  if (protocol == Protocol::kPmix) return open_pmix();
+  if (protocol == Protocol::kPmix) {
+#ifdef WEFT_WITHOUT_PMIX
+    fail(ErrorClass::kOther,
+         "a PMIx launcher started this rank, but this Weft was built without PMIx\n"
+         "Use Weft's mpirun, or `srun --mpi=pmi2`.");
+#else
+    return open_pmix();
+#endif
+  }
   if (protocol == Protocol::kPmi1Port) {
     return open_pmi1(connect_to_port(variable_or_empty("PMI_PORT")), variable_or_empty("PMI_ID"));
   }
