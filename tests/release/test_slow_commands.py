@@ -47,10 +47,7 @@ def test_a_block_of_commands_succeeds(tmp_path, block):
         if placeholder in script:
             script = script.replace(placeholder, str(environment_with(package)))
     if "flang" in script:
-        flang = environment_with("flang=22", "flang-rt_linux-64=22")
-        script = (
-            f"cmake --install {BUILD} --prefix weft\nPATH=$PWD/weft/bin:$PATH:{flang}/bin\n{script}"
-        )
+        script = f"cmake --install {BUILD} --prefix weft\nPATH=$PWD/weft/bin:$PATH\n{script}"
 
     if any(mark in script for mark in IN_THE_SOURCE_TREE):
         type_in(script, SOURCE, limit_s=3600)
