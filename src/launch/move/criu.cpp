@@ -3,8 +3,8 @@
 #include <fcntl.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
-#include <sys/mount.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -38,12 +38,20 @@ void make_blocking(const Descriptor& socket) { fcntl(socket.get(), F_SETFL, 0); 
 
 Descriptor make_scratch() {
   constexpr std::string_view kAction = "make a folder in memory";
-  const Descriptor context = Descriptor::checked(fsopen("tmpfs", FSOPEN_CLOEXEC), kAction);
-  fsconfig(context.get(), FSCONFIG_SET_STRING, "mode", "0700", 0);
-  fsconfig(context.get(), FSCONFIG_SET_STRING, "size", "100%", 0);
-  fsconfig(context.get(), FSCONFIG_SET_STRING, "huge", "within_size", 0);
-  if (fsconfig(context.get(), FSCONFIG_CMD_CREATE, nullptr, nullptr, 0) != 0) fail_system(kAction);
-  return Descriptor::checked(fsmount(context.get(), FSMOUNT_CLOEXEC, 0), kAction);
+  // The C library has these calls and their constants only from version 2.36 on.
+  constexpr long kCloseOnExec = 1;
+  constexpr long kSetString = 1;
+  constexpr long kCreate = 6;
+  const auto own = [&](long result) {
+    return Descriptor::checked(static_cast<int>(result), kAction);
+  };
+  const Descriptor context = own(syscall(SYS_fsopen, "tmpfs", kCloseOnExec));
+  syscall(SYS_fsconfig, context.get(), kSetString, "mode", "0700", 0L);
+  syscall(SYS_fsconfig, context.get(), kSetString, "size", "100%", 0L);
+  syscall(SYS_fsconfig, context.get(), kSetString, "huge", "within_size", 0L);
+  if (syscall(SYS_fsconfig, context.get(), kCreate, nullptr, nullptr, 0L) != 0)
+    fail_system(kAction);
+  return own(syscall(SYS_fsmount, context.get(), kCloseOnExec, 0L));
 }
 
 std::string path_of(const Descriptor& file) {
