@@ -93,7 +93,8 @@ block()
            OUTPUTS ${generated}/modules.f90 ${generated}/mpif.h)
   compile_fortran(${generated}/modules.f90 ${generated}/modules.o BYPRODUCTS ${installed_modules}
                   THEN COMMAND ${CMAKE_COMMAND} -E copy_if_different ${modules} ${include})
-  add_custom_command(OUTPUT ${include}/mpif.h DEPENDS ${generated}/mpif.h
+  # Make has no rule for a by-product, so this depends on the stamp.
+  add_custom_command(OUTPUT ${include}/mpif.h DEPENDS ${generated}/modules.stamp
                      COMMAND ${CMAKE_COMMAND} -E copy ${generated}/mpif.h ${include})
   add_custom_target(weft_fortran_header DEPENDS ${generated}/modules.stamp ${include}/mpif.h)
 
