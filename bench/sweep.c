@@ -140,10 +140,12 @@ static double microseconds(struct Work* works, int bytes) {
       MPI_Abort(MPI_COMM_WORLD, 1);
     }
   }
-  // The first batch pays for pages and connections, so it does not decide the number of turns.
+  // One long batch may have paid for pages and connections, or have lost its core for a while.
   long turns = 2;
-  batch_seconds(works, turns);
-  while (batch_seconds(works, turns) < kBatchSeconds) turns *= 2;
+  for (int long_batches = 0; long_batches < 2;) {
+    long_batches = batch_seconds(works, turns) < kBatchSeconds ? 0 : long_batches + 1;
+    if (long_batches == 0) turns *= 2;
+  }
   double seconds[kBatches];
   for (int batch = 0; batch < kBatches; ++batch) seconds[batch] = batch_seconds(works, turns);
   qsort(seconds, kBatches, sizeof seconds[0], by_value);
