@@ -21,6 +21,7 @@
 namespace weft::datatype {
 // No buffer here is scattered.
 void pack_scattered(const ConstBuffer&, std::int64_t, std::byte*, std::int64_t) { std::abort(); }
+void move_long(void* to, const void* from, std::int64_t length) { std::memmove(to, from, length); }
 }  // namespace weft::datatype
 
 namespace weft::simulator {

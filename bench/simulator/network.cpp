@@ -21,12 +21,15 @@ bool is_eager(std::int64_t size_bytes) { return size_bytes <= kEagerBytes; }
 }  // namespace
 
 // The linker sends the algorithms' own copies here.
-extern "C" void* __real_memcpy(void* to, const void* from, std::size_t size_bytes);
-extern "C" void* __wrap_memcpy(void* to, const void* from, std::size_t size_bytes) {
+extern "C" void* __real_memmove(void* to, const void* from, std::size_t size_bytes);
+extern "C" void* __wrap_memmove(void* to, const void* from, std::size_t size_bytes) {
   if (current == nullptr || !(current->holds(to) || current->holds(from)))
-    return __real_memcpy(to, from, size_bytes);
+    return __real_memmove(to, from, size_bytes);
   current->copy(static_cast<std::int64_t>(size_bytes));
   return to;
+}
+extern "C" void* __wrap_memcpy(void* to, const void* from, std::size_t size_bytes) {
+  return __wrap_memmove(to, from, size_bytes);
 }
 
 Network::Network(int ranks, const Costs& costs)

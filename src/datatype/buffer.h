@@ -6,6 +6,8 @@
 #include <cstring>
 #include <type_traits>
 
+#include "datatype/move.h"
+
 namespace weft::datatype {
 
 class Datatype;
@@ -55,7 +57,7 @@ void copy_scattered(const ConstBuffer& from, const Buffer& to, std::int64_t leng
     std::memcpy(to, from, 4);
     std::memcpy(to + length - 4, from + length - 4, 4);
   } else if (length > 0) {
-    std::memcpy(to, from, length);
+    move_bytes(to, from, length);
   }
 }
 

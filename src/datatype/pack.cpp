@@ -45,7 +45,7 @@ struct LoopMove {
 struct LibraryMove {
   std::int64_t length;
   void operator()(Address to, Address from) const {
-    std::memcpy(pointer_to(to), pointer_to(from), length);
+    move_bytes(pointer_to(to), pointer_to(from), length);
   }
 };
 

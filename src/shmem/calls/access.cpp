@@ -44,7 +44,7 @@ void atomic_on(Pe& self, const Location& at, const Atomic& atomic, void* before)
 
 void put_mapped(const Neighbour& neighbour, std::byte* here, const void* source,
                 std::size_t bytes) noexcept {
-  std::memmove(here, source, bytes);
+  datatype::move_bytes(here, source, bytes);
   neighbour.notify(here, bytes);
 }
 
@@ -56,7 +56,7 @@ void put_any(Call call, void* dest, const void* source, std::size_t bytes, int p
     const Location at = self.memory.locate("dest", dest, bytes, pe, Access::kWrite);
     not_null(source, "source");
     if (at.here != nullptr) {
-      if (!try_copy_word(at.here, source, bytes)) std::memmove(at.here, source, bytes);
+      if (!try_copy_word(at.here, source, bytes)) datatype::move_bytes(at.here, source, bytes);
       return self.memory.neighbours()[pe].notify(at.here, bytes);
     }
     const rma::Pending pending =
@@ -75,7 +75,7 @@ void get_any(Call call, void* dest, const void* source, std::size_t bytes, int p
     const Location at = self.memory.locate("source", source, bytes, pe, Access::kRead);
     not_null(dest, "dest");
     if (at.here != nullptr) {
-      std::memmove(dest, at.here, bytes);
+      datatype::move_bytes(dest, at.here, bytes);
       rma::load_fence();
       return take_turns(at.here);
     }

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <type_traits>
 
+#include "datatype/move.h"
 #include "datatype/op.h"
 #include "rma/fences.h"
 #include "shmem/calls/call.h"
@@ -90,7 +91,7 @@ template <std::size_t kElementBytes, Until kUntil>
   if (!reach || dest == nullptr) [[unlikely]]
     return get_any<kUntil>(call, dest, source, bytes, pe);
   const bool is_word = try_copy_word(dest, reach.here, bytes);
-  if (!is_word) std::memmove(dest, reach.here, bytes);
+  if (!is_word) datatype::move_bytes(dest, reach.here, bytes);
   rma::load_fence();
   if (is_word) take_turns(reach.here);
 }

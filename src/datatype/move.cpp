@@ -1,0 +1,57 @@
+#include "datatype/move.h"
+
+#include <cstddef>
+
+#if defined(__x86_64__)
+#include <immintrin.h>
+#endif
+
+namespace weft::datatype {
+
+#if defined(__x86_64__)
+namespace {
+
+// The second-level cache of Zen 4 and 5. Beyond it the library has better ways.
+constexpr std::int64_t kMostByVectorsBytes = 1 << 20;
+
+[[gnu::target("avx"), gnu::always_inline]] inline void copy_line(std::byte* to,
+                                                                 const std::byte* from) {
+  const __m256i first = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(from));
+  const __m256i second = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(from) + 1);
+  _mm256_storeu_si256(reinterpret_cast<__m256i*>(to), first);
+  _mm256_storeu_si256(reinterpret_cast<__m256i*>(to) + 1, second);
+}
+
+// The first and the last line overlap the others, which are aligned in the target.
+[[gnu::target("avx")]] void copy_by_vectors(std::byte* to, const std::byte* from,
+                                            std::int64_t length) {
+  copy_line(to, from);
+#pragma GCC unroll 2
+  for (std::int64_t at = 64 - (reinterpret_cast<std::intptr_t>(to) & 63); at < length - 64;
+       at += 64) {
+    copy_line(to + at, from + at);
+  }
+  copy_line(to + length - 64, from + length - 64);
+}
+
+bool are_apart(const void* one, const void* other, std::uintptr_t length) {
+  const auto distance =
+      reinterpret_cast<std::uintptr_t>(one) - reinterpret_cast<std::uintptr_t>(other);
+  return distance >= length && -distance >= length;
+}
+
+}  // namespace
+#endif
+
+void move_long(void* to, const void* from, std::int64_t length) {
+#if defined(__x86_64__)
+  if (__builtin_cpu_is("amd") && __builtin_cpu_supports("avx") && length <= kMostByVectorsBytes &&
+      are_apart(to, from, length)) {
+    return copy_by_vectors(static_cast<std::byte*>(to), static_cast<const std::byte*>(from),
+                           length);
+  }
+#endif
+  std::memmove(to, from, length);
+}
+
+}  // namespace weft::datatype
