@@ -27,13 +27,26 @@ TEST(Position, AShortPayloadTakesNoData) {
 }
 
 TEST(Position, APayloadSkipsTheEndEvenWhereTheCountersWrap) {
-  const Position near_end{UINT32_MAX, UINT32_MAX - kLineBytes + 1};
-  const Position exact = near_end.after(kLineBytes);
-  EXPECT_EQ(exact.payload_offset(kLineBytes), kQueueDataBytes - kLineBytes);
-  const Position skipped = near_end.after(kLineBytes + 1);
+  constexpr std::uint32_t kLong = kLongPayloadBytes;
+  const Position near_end{UINT32_MAX, UINT32_MAX - kLong + 1};
+  EXPECT_EQ(near_end.after(kLong, true).payload_offset(kLong), kQueueDataBytes - kLong);
+  const Position skipped = near_end.after(kLong + 1, true);
   EXPECT_EQ(skipped.slots, 0U);
-  EXPECT_EQ(skipped.payload_offset(kLineBytes + 1), 0U);
+  EXPECT_EQ(skipped.payload_offset(kLong + 1), 0U);
   EXPECT_TRUE(skipped.fits_after(near_end));
+}
+
+TEST(Position, OnlyALongPayloadInAWideRingGoesBeyondTheFirstPart) {
+  const Position near_end{0, kFirstPartBytes - kLineBytes};
+  EXPECT_EQ(near_end.after(kLineBytes).payload_offset(kLineBytes), near_end.bytes);
+  EXPECT_EQ(near_end.after(kLongPayloadBytes).payload_offset(kLongPayloadBytes), 0U);
+  EXPECT_EQ(near_end.after(kLongPayloadBytes, true).payload_offset(kLongPayloadBytes),
+            near_end.bytes);
+  for (const Position from : {near_end, Position{0, kFirstPartBytes + kLineBytes}}) {
+    const Position skipped = from.after(kLongPayloadBytes - 1, true);
+    EXPECT_EQ(skipped.payload_offset(kLongPayloadBytes - 1), 0U);
+    EXPECT_TRUE(skipped.fits_after(from));
+  }
 }
 
 TEST(Queue, RefusesAClaimWhenFullAndGivesCreditInBatches) {

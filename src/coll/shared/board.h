@@ -8,6 +8,7 @@
 
 #include <array>
 #include <atomic>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -17,6 +18,7 @@
 #include "p2p/faults/standing.h"
 #include "progress/engine.h"
 #include "transport/shm/copier.h"
+#include "transport/shm/queue.h"
 #include "transport/shm/segment.h"
 
 namespace weft::coll::shared {
@@ -66,7 +68,7 @@ class Board final : public group::Attachment {
     std::int64_t& last_use = buffer_last_used_[step_ % kBuffers];
     if (last_use >= all_posted_) await_step(last_use + 1);
     last_use = step_;
-    return buffer(rank_);
+    return buffer(rank_, length);
   }
 
   // `size_bytes` is of the whole collective, for the readers to check or to follow. After this,
@@ -116,7 +118,7 @@ class Board final : public group::Attachment {
 
   // What `rank` posted in this step, given the length that it passed to `begin`.
   [[nodiscard]] const std::byte* data(int rank, std::int64_t length) const {
-    return length <= kInlineBytes ? note(rank).payload : buffer(rank);
+    return length <= kInlineBytes ? note(rank).payload : buffer(rank, length);
   }
 
   // A board is the host's memory. So a rank with a long buffer elsewhere *declines* in the first
@@ -160,8 +162,11 @@ class Board final : public group::Attachment {
     return notes_[static_cast<std::size_t>(rank) * kNotes + step % kNotes];
   }
   [[nodiscard]] Note& note(int rank) const { return note_at(rank, step_); }
-  [[nodiscard]] std::byte* buffer(int rank) const {
-    return buffers_ + (std::int64_t{rank} * kBuffers + step_ % kBuffers) * kBufferBytes;
+  // Long postings take turns in a buffer, for the reason given in transport/shm/queue.h.
+  [[nodiscard]] std::byte* buffer(int rank, std::int64_t length) const {
+    std::byte* start = buffers_ + (std::int64_t{rank} * kBuffers + step_ % kBuffers) * kBufferBytes;
+    if (length < transport::shm::kLongPayloadBytes) return start;
+    return start + step_ / kBuffers * std::bit_ceil<std::uint64_t>(length) % kBufferBytes;
   }
   [[nodiscard]] bool has_posted(int rank, std::int64_t step) const {
     return note_at(rank, step).step.load(std::memory_order_acquire) >= step;

@@ -11,11 +11,12 @@ using datatype::Buffer;
 using datatype::ConstBuffer;
 
 // How much of each of `blocks` blocks goes into one step. Every rank works it out alike. With a
-// core each, readers should start while the writer still writes; on a crowded host each step costs
-// a round of context switches, so there should be few.
-std::int64_t move_piece_bytes(const Board& board, std::int64_t block_bytes, int blocks) {
-  std::int64_t step_bytes = Board::kBufferBytes;
-  if (!board.crowded()) step_bytes = block_bytes * blocks <= (128 << 10) ? 16 << 10 : 64 << 10;
+// core each, readers should start while the writer still writes, unless all are writers; on a
+// crowded host each step costs a round of context switches, so there should be few.
+std::int64_t move_piece_bytes(const Board& board, Call call, std::int64_t block_bytes, int blocks) {
+  std::int64_t step_bytes = block_bytes * blocks <= (128 << 10) ? 16 << 10 : 64 << 10;
+  if (call == Call::kAllgather || call == Call::kAlltoall) step_bytes = 128 << 10;
+  if (board.crowded()) step_bytes = Board::kBufferBytes;
   const std::int64_t piece = std::max<std::int64_t>(step_bytes / blocks, 4 << 10);
   return std::min(piece, Board::kBufferBytes / blocks);
 }
@@ -25,6 +26,16 @@ std::int64_t move_piece_bytes(const Board& board, std::int64_t block_bytes, int 
 void keep(const std::byte* piece, const Buffer& room, std::int64_t offset, std::int64_t length) {
   length = std::min(length, room.size_bytes - offset);
   if (length > 0) datatype::unpack(piece, room, offset, length);
+}
+
+// Piece by piece if it can, so that the others are not held up, and the source is still cached.
+void keep_own(const ConstBuffer& mine, const Buffer& room, std::int64_t offset,
+              std::int64_t length) {
+  if (mine.contiguous() && room.contiguous()) {
+    if (mine.data != room.data) keep(mine.data + offset, room, offset, length);
+  } else if (offset == 0) {
+    copy_fitting(mine, room);
+  }
 }
 
 void check_room(std::int64_t sent_bytes, const Buffer& room) {
@@ -61,7 +72,7 @@ bool send_from_root(Board& board, Call call, const ConstBlocks& blocks, int coun
     board.notify();
     return false;
   }
-  const std::int64_t piece = move_piece_bytes(board, size_bytes, count);
+  const std::int64_t piece = move_piece_bytes(board, call, size_bytes, count);
   std::int64_t offset = 0;
   do {
     post_pieces(board, call, blocks, count, offset, std::min(piece, size_bytes - offset));
@@ -81,7 +92,7 @@ bool receive_from_root(Board& board, Call call, const Buffer& room, int count, i
     size_bytes = board.await_one(root);
     if (offset == 0 && Board::takes_votes(size_bytes) && board.has_declined(root)) return false;
     const std::int64_t length =
-        std::min(move_piece_bytes(board, size_bytes, count), size_bytes - offset);
+        std::min(move_piece_bytes(board, call, size_bytes, count), size_bytes - offset);
     const int index = count == 1 ? 0 : board.rank();
     keep(board.data(root, length * count) + index * length, room, offset, length);
     offset += length;
@@ -103,17 +114,22 @@ bool exchange(Board& board, Call call, const ConstBlocks& out, int count, const 
     board.await_all();
     return false;
   }
-  const std::int64_t piece = move_piece_bytes(board, size_bytes, count);
+  const std::int64_t piece = move_piece_bytes(board, call, size_bytes, count);
   std::int64_t offset = 0;
   do {
     const std::int64_t length = std::min(piece, size_bytes - offset);
-    post_pieces(board, call, out, count, offset, length);
+    if (call == Call::kGather && collect) {
+      board.begin(0);
+      board.post(call, size_bytes);
+    } else {
+      post_pieces(board, call, out, count, offset, length);
+    }
     if (!collect) {
       board.notify();
       continue;
     }
     // Done while the others' notes are on their way.
-    if (offset == 0) copy_fitting(out[index], in[me]);
+    keep_own(out[index], in[me], offset, length);
     board.await_all();
     if (has_vote && offset == 0 && board.has_any_declined()) return false;
     // Each rank starts with its neighbour, so that they do not all read the same lines at once.

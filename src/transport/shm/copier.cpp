@@ -5,7 +5,7 @@
 #include <cstring>
 
 #if defined(__x86_64__)
-#include <emmintrin.h>
+#include <immintrin.h>
 #endif
 
 #include "base/clock.h"
@@ -22,6 +22,28 @@ constexpr int kCopiesPerTrial = 31;
 constexpr int kCopiesPerSettledTrial = 251;
 // One trial that a page fault or an interrupt spoils does not change the choice.
 constexpr int kMostLead = 2;
+
+// Each line must be taken from the reader before it is written, and asking ahead overlaps that.
+[[gnu::target("avx,prfchw")]] void copy_claiming(std::byte* to, const std::byte* from,
+                                                 std::int64_t length) {
+  constexpr std::int64_t kAheadBytes = 1 << 10;
+  static_assert(kAheadBytes <= Copier::kShortestBytes);
+  for (std::int64_t ahead = 0; ahead < kAheadBytes; ahead += 64) __builtin_prefetch(to + ahead, 1);
+  std::int64_t done = 0;
+  for (; done + kAheadBytes < length; done += 64) {
+    __builtin_prefetch(to + done + kAheadBytes, 1);
+    const auto* in = reinterpret_cast<const __m256i*>(from + done);
+    auto* out = reinterpret_cast<__m256i*>(to + done);
+    _mm256_storeu_si256(out, _mm256_loadu_si256(in));
+    _mm256_storeu_si256(out + 1, _mm256_loadu_si256(in + 1));
+  }
+  std::memcpy(to + done, from + done, length - done);
+}
+
+void copy_cached(std::byte* to, const std::byte* from, std::int64_t length) {
+  if (__builtin_cpu_supports("avx")) return copy_claiming(to, from, length);
+  std::memcpy(to, from, length);
+}
 
 void copy_bypassing(std::byte* to, const std::byte* from, std::int64_t length) {
   const std::int64_t head = -reinterpret_cast<std::intptr_t>(to) & 63;
@@ -40,11 +62,7 @@ void copy_bypassing(std::byte* to, const std::byte* from, std::int64_t length) {
 std::int64_t timed_ns_per_mib(bool bypassing, std::byte* to, const std::byte* from,
                               std::int64_t length) {
   const std::int64_t start_ns = monotonic_ns();
-  if (bypassing) {
-    copy_bypassing(to, from, length);
-  } else {
-    std::memcpy(to, from, length);
-  }
+  bypassing ? copy_bypassing(to, from, length) : copy_cached(to, from, length);
   _mm_mfence();
   return ((monotonic_ns() - start_ns) << 20) / length;
 }
@@ -60,7 +78,7 @@ void Copier::copy_long(std::byte* to, const std::byte* from, std::int64_t length
     record.cached_ns_per_mib = timed_ns_per_mib(false, to, from, length);
   } else if (turn < 0) {
     // It has to win clearly, since it also sends the reader to main memory.
-    const bool won = 4 * timed_ns_per_mib(true, to, from, length) < 3 * record.cached_ns_per_mib;
+    const bool won = 3 * timed_ns_per_mib(true, to, from, length) < 2 * record.cached_ns_per_mib;
     record.lead_of_bypassing =
         std::clamp(record.lead_of_bypassing + (won ? 1 : -1), -kMostLead, kMostLead + 1);
     const bool settled = record.lead_of_bypassing == (won ? kMostLead + 1 : -kMostLead);
@@ -68,7 +86,7 @@ void Copier::copy_long(std::byte* to, const std::byte* from, std::int64_t length
   } else if (record.lead_of_bypassing > 0) {
     copy_bypassing(to, from, length);
   } else {
-    std::memcpy(to, from, length);
+    copy_cached(to, from, length);
   }
 }
 

@@ -8,7 +8,7 @@
 namespace weft::transport::shm {
 namespace {
 
-constexpr std::int64_t kInboxStrideBytes = Segment::whole_grains(sizeof(Queue));
+constexpr std::int64_t kInboxStrideBytes = Segment::whole_grains(Queue::size_bytes());
 
 std::int64_t presences_bytes(int size) {
   return Segment::whole_grains(size * static_cast<std::int64_t>(sizeof(Presence)));
@@ -33,7 +33,7 @@ Host::Host(Segment& segment, PeerId me, int size, int launcher_pid, const Settin
 
 Mapping Host::map_inbox(PeerId peer, int lane) const {
   return segment_.map(presences_bytes(size_) + kInboxStrideBytes * (peer * kLanes + lane),
-                      sizeof(Queue));
+                      Queue::size_bytes());
 }
 
 void Host::wake(std::uint64_t mask) const {

@@ -26,13 +26,13 @@ bool Link::try_write(std::uint8_t kind, Label label, const datatype::ConstBuffer
       if (++inbox_frames_ == kFramesBeforeRing) make_ring();
       return true;
     }
-    const Label place{static_cast<std::uint64_t>(outgoing_ring_.offset()), 0};
+    const Label place{static_cast<std::uint64_t>(outgoing_ring_.offset()), is_wide_ ? 1U : 0U};
     if (!try_write_to_inbox(kRingFollows, place, {}, 0, 0)) return false;
     ring_ = &outgoing_ring_.as<Queue>();
     tail_ = {};
     inbox_ = {};
   }
-  if (!tail_.after(length).fits_after(freed_)) freed_ = ring_->load_freed();
+  if (!tail_.after(length, is_wide_).fits_after(freed_)) freed_ = ring_->load_freed();
   return try_send_to_ring(kind, label, data, offset, length);
 }
 
@@ -71,19 +71,23 @@ bool Link::try_write_in_turn(Queue& inbox, std::uint8_t kind, Label label,
 
 void Link::make_ring() {
   std::atomic<std::uint32_t>& asked = inbox_.as<Queue>().rings_asked;
-  if (asked.fetch_add(1, std::memory_order_relaxed) >= kMaxRingsPolled) return;
-  const auto offset = host_.segment().allocate(sizeof(Queue));
+  const std::uint32_t rings_before = asked.fetch_add(1, std::memory_order_relaxed);
+  if (rings_before >= kMaxRingsPolled) return;
+  is_wide_ = rings_before < kMaxWideRings;
+  const auto offset = host_.segment().allocate(Queue::size_bytes(is_wide_));
   if (!offset) return;
   try {
-    outgoing_ring_ = host_.segment().map(*offset, sizeof(Queue));
+    outgoing_ring_ = host_.segment().map(*offset, Queue::size_bytes(is_wide_));
   } catch (const Error&) {
     // Address space is short. The inbox does the same job.
   }
 }
 
-void Link::open_incoming(std::int64_t offset) {
-  incoming_ring_ = host_.segment().map(offset, sizeof(Queue));
-  incoming_ = Reader(incoming_ring_.as<Queue>());
+void Link::open_incoming(Label ring) {
+  const bool is_wide = ring.second != 0;
+  incoming_ring_ =
+      host_.segment().map(static_cast<std::int64_t>(ring.first), Queue::size_bytes(is_wide));
+  incoming_ = Reader(incoming_ring_.as<Queue>(), is_wide);
 }
 
 bool Link::peer_is_attending() const { return peer_.attending.load(std::memory_order_relaxed); }

@@ -14,9 +14,11 @@
 
 namespace weft::transport::shm {
 
-inline constexpr std::uint8_t kRingFollows = kReservedKind;  // the label holds the ring's offset
+// Its label holds the ring's offset, and whether it is wide.
+inline constexpr std::uint8_t kRingFollows = kReservedKind;
 inline constexpr std::uint32_t kFramesBeforeRing = 16;
 inline constexpr std::uint32_t kMaxRingsPolled = 32;
+inline constexpr std::uint32_t kMaxWideRings = 8;  // of those
 
 class Link final : public transport::Link {
  public:
@@ -28,7 +30,7 @@ class Link final : public transport::Link {
   [[gnu::always_inline]] bool try_send_to_ring(std::uint8_t kind, Label label,
                                                const datatype::ConstBuffer& data,
                                                std::int64_t offset, std::uint32_t length) {
-    const Position end = tail_.after(length);
+    const Position end = tail_.after(length, is_wide_);
     if (!end.fits_after(freed_)) [[unlikely]]
       return false;
     tail_ = end;
@@ -75,7 +77,7 @@ class Link final : public transport::Link {
 
   // The peer's ring to us, which is open once its kRingFollows frame has been read.
   [[nodiscard]] Reader& incoming() { return incoming_; }
-  void open_incoming(std::int64_t offset);
+  void open_incoming(Label ring);
 
  private:
   bool try_write(std::uint8_t kind, Label label, const datatype::ConstBuffer& data,
@@ -95,6 +97,7 @@ class Link final : public transport::Link {
   Presence& peer_;
   Reader incoming_;
   std::uint16_t me_;
+  bool is_wide_ = false;
 
   Copier copier_;
   const Host& host_;

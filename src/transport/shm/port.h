@@ -51,13 +51,13 @@ class Port {
   template <typename Sink>
   [[gnu::noinline]] void deliver_from(Reader& reader, const Slot* slot, Sink& sink) {
     // So that one eager writer cannot keep the reader from its other queues and its own sends.
-    std::int64_t budget = kQueueDataBytes / 4;
+    std::int64_t budget = kFirstPartBytes / 4;
     do {
       const Frame frame{slot->writer, slot->kind, slot->label, reader.payload(*slot), slot->length};
       bool more = true;
       if (frame.kind == kRingFollows) [[unlikely]] {
         Link& link = sink.local_link(frame.from);
-        link.open_incoming(static_cast<std::int64_t>(frame.label.first));
+        link.open_incoming(frame.label);
         rings_.push_back(&link.incoming());
       } else {
         more = sink.deliver(frame);
