@@ -58,6 +58,9 @@ struct Channel : ListNode {
   List<Transfer> awaiting;
   bool has_failed = false;  // so its frames are dropped, but for whole messages
 
+  // Renewals of the allowance since the last look at what has arrived, and `received` at the last.
+  int blind_renewals = 0;
+  std::uint64_t received_at_renewal = 0;
   bool told_to_slow_down = false;
   bool telling_to_slow_down = false;
   std::int64_t parked_bytes = 0;
@@ -65,6 +68,10 @@ struct Channel : ListNode {
   // Where kMore frames go: one of the two.
   Transfer* filling = nullptr;
   Arrival* parking = nullptr;
+  // Where kHead frames go, if they are kept. It may dangle once another frame has come.
+  Transfer* heading = nullptr;
+  // When a receive last began to hesitate over one of the peer's offers.
+  std::int64_t hesitating_since_ns = 0;
 
   // Of the messages that kData frames now carry, if their buffers are not the host's.
   std::unique_ptr<datatype::Outflow> outflow;

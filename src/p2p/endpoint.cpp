@@ -88,8 +88,9 @@ bool Endpoint::deliver(const transport::Frame& frame) {
   deliver_rare(channel, frame);
   // As in `on_whole`: what follows the end of a message may be for a receive that is about to
   // start.
-  return frame.kind != kMore || channel.filling != nullptr || channel.parking != nullptr ||
-         matcher_.has_posted();
+  if (matcher_.has_posted()) return true;
+  if (frame.kind == kData) return !channel.awaiting.empty();
+  return frame.kind != kMore || channel.filling != nullptr || channel.parking != nullptr;
 }
 
 void Endpoint::deliver_rare(Channel& channel, const transport::Frame& frame) {
@@ -107,7 +108,12 @@ void Endpoint::deliver_rare(Channel& channel, const transport::Frame& frame) {
       return on_offer(channel, frame.from, envelope, offer,
                       {frame.payload + sizeof offer, frame.payload + frame.length});
     }
+    case kHead:
+      settle_hesitating();  // first, so that the sender need not wait for this copy
+      if (channel.heading != nullptr) fill(*channel.heading, frame.payload, frame.length);
+      return;
     case kClear:
+    case kRest:
     case kLend:
       return on_clear(channel, frame);
     case kData: {

@@ -232,6 +232,8 @@ class Endpoint final : public progress::Lane, private transport::Sink {
   bool stream(Channel& channel);
   bool flush_all();
   bool try_begin(Channel& channel, Transfer& send);
+  void send_head(Channel& channel, Transfer& send);
+  [[nodiscard]] std::int64_t piece_bytes(const Channel& channel, const Transfer& send) const;
   bool try_send_pieces(Channel& channel, Transfer& send, Kind kind, int most_pieces);
   static bool try_lend_pieces(Channel& channel, Transfer& send);
   void on_clear(Channel& channel, const transport::Frame& frame);
@@ -242,13 +244,13 @@ class Endpoint final : public progress::Lane, private transport::Sink {
   void on_more(Channel& channel, const transport::Frame& frame);
   std::byte* place_of(const transport::Frame& piece) override;
   void take_piece(const transport::Frame& piece, bool is_first) override;
-  void on_offer(const Channel& channel, PeerId from, Envelope envelope, const Offer& offer,
+  void on_offer(Channel& channel, PeerId from, Envelope envelope, const Offer& offer,
                 std::span<const std::byte> note);
   Arrival& park(Channel& channel, PeerId from, Envelope envelope, std::int64_t size_bytes);
   void receive_parked(Transfer& receive, Arrival::Owner arrival);
   void release_parked(Channel& channel, const Arrival& arrival);
   void accept(Transfer& receive, PeerId from, Envelope envelope, const Offer& offer,
-              std::span<const std::byte> note);
+              std::span<const std::byte> note, bool is_last_frame);
   void ask_for_data(Transfer& receive);
   void read_or_ask(Transfer& receive);
   void finish_single_copy(Transfer& receive);

@@ -3,9 +3,13 @@
 //   short message     kWhole
 //   medium message    kPush, kMore...
 //   long message      kOffer, then  <- kClear, kData...     (two copies, pipelined)
+//                               or  kHead..., <- kRest, kData...   (likewise; see below)
 //                               or  <- kTaken               (the receiver read it itself)
 //                               or  <- kLend, kLent..., <- kTaken   (over a network, with no copy)
 //   cancelling        kWithdraw, <- kWithdrawn or kKept
+//
+// On one host the first pieces may follow an offer unasked, while the answer is on its way. They
+// are dropped unless a receive has matched by then, in which case the answer is kRest.
 //
 // Synchronous sends, and those of a sender that was told to slow down, are offered whatever their
 // size. A token is the address of a Transfer, and means something only to the rank that it is from.
@@ -27,6 +31,8 @@ enum Kind : std::uint8_t {
   kMore,       // payload: the next piece of the last kPush; no tokens
   kClear,      // payload: how many bytes to send
   kData,       // payload: the next piece
+  kHead,       // payload: the next piece of the last kOffer; no tokens
+  kRest,       // as kClear, from a receiver that keeps the kHead frames, if any
   kLend,       // as kClear, from a receiver that can take kLent frames
   kLent,       // payload: a piece; the label's second word is its offset
   kTaken,      //

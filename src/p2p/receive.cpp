@@ -9,8 +9,9 @@ namespace weft::p2p {
 namespace {
 
 // Two pipelined copies beat one `process_vm_readv` (1 MiB: 110 us against 270 us on Zen 2), but
-// need the sender's help. A receiver gives the sender this long to come and wait, as it does in an
-// exchange, before it concludes that the sender is computing and reads the data itself.
+// need the sender's help. A receiver gives the sender this long after its last offer to come and
+// wait, as it does in an exchange, before it concludes that the sender is computing and reads the
+// data itself.
 constexpr std::int64_t kHesitationNs = 30'000;
 
 [[gnu::cold]] Error truncated(Envelope message, std::int64_t size_bytes, std::int64_t room_bytes) {
@@ -184,10 +185,11 @@ Arrival& Endpoint::park(Channel& channel, PeerId from, Envelope envelope, std::i
 }
 
 void Endpoint::receive_parked(Transfer& receive, Arrival::Owner arrival) {
-  if (arrival->only_offered())
-    return accept(receive, arrival->from, arrival->envelope, arrival->offer, arrival->note());
-
   Channel& channel = channel_to(arrival->from);
+  if (arrival->only_offered()) {
+    return accept(receive, arrival->from, arrival->envelope, arrival->offer, arrival->note(),
+                  arrival->number == channel.received);
+  }
   const std::int64_t size_bytes = arrival->offer.size_bytes;
   expect_pieces(receive, arrival->envelope, size_bytes);
   if (channel.has_failed && arrival->filled_bytes < size_bytes) {
@@ -210,10 +212,11 @@ void Endpoint::release_parked(Channel& channel, const Arrival& arrival) {
   }
 }
 
-void Endpoint::on_offer(const Channel& channel, PeerId from, Envelope envelope, const Offer& offer,
+void Endpoint::on_offer(Channel& channel, PeerId from, Envelope envelope, const Offer& offer,
                         std::span<const std::byte> note) {
+  channel.heading = nullptr;
   if (Transfer* receive = matcher_.take_posted(envelope))
-    return accept(*receive, from, envelope, offer, note);
+    return accept(*receive, from, envelope, offer, note, true);
   Arrival::Owner arrival = Arrival::make(from, channel.received, envelope, offer, std::ssize(note));
   arrival->filled_bytes = std::ssize(note);
   std::copy(note.begin(), note.end(), arrival->payload());
@@ -228,7 +231,7 @@ void Endpoint::show_notes_to(NoteReader& reader) {
 }
 
 void Endpoint::accept(Transfer& receive, PeerId from, Envelope envelope, const Offer& offer,
-                      std::span<const std::byte> note) {
+                      std::span<const std::byte> note, bool is_last_frame) {
   if (note_reader_ != nullptr)
     note_reader_->read_matched(receive, envelope, note.subspan(offer.share_bytes));
   receive.due_bytes = note_match(receive, envelope, offer.size_bytes);
@@ -244,22 +247,25 @@ void Endpoint::accept(Transfer& receive, PeerId from, Envelope envelope, const O
     complete(send);
     return complete(receive);
   }
+  Channel& channel = channel_to(from);
   if (receive.due_bytes == 0) {
-    notify(channel_to(from), {kTaken, {offer.token, 0}, 0});
+    notify(channel, {kTaken, {offer.token, 0}, 0});
     return complete(receive);
   }
-  if (channel_to(from).has_failed) return end_with(receive, blame(envelope, from));
+  if (channel.has_failed) return end_with(receive, blame(envelope, from));
   if (offer.share_bytes != 0 && try_fetch(receive, note.first(offer.share_bytes))) return;
+  receive.keeps_head = is_last_frame && channel.remote == nullptr && receive.buffer.contiguous() &&
+                       receive.due_bytes > kEagerBytes;
+  if (receive.keeps_head) channel.heading = &receive;
   const SingleCopy policy = engine().settings().single_copy;
   if (policy == SingleCopy::kNever || offer.address == 0 || !receive.buffer.contiguous() ||
-      channel_to(from).remote != nullptr) {
+      channel.remote != nullptr) {
     return ask_for_data(receive);
   }
   if (policy == SingleCopy::kAlways) return read_or_ask(receive);
-  if (offer.attended != 0 || channel_to(from).link.peer_is_attending())
-    return ask_for_data(receive);
+  if (offer.attended != 0 || channel.link.peer_is_attending()) return ask_for_data(receive);
   receive.stage = Transfer::Stage::kHesitating;
-  receive.hesitating_since_ns = monotonic_ns();
+  channel.hesitating_since_ns = monotonic_ns();
   hesitating_.push(receive);
   notify_threads();
 }
@@ -270,7 +276,8 @@ void Endpoint::ask_for_data(Transfer& receive) {
   const bool borrows =
       channel.remote != nullptr && receive.buffer.contiguous() && receive.due_bytes > kEagerBytes;
   channel.awaiting.push(receive);
-  notify(channel, {borrows ? kLend : kClear,
+  const Kind copying = receive.keeps_head ? kRest : kClear;
+  notify(channel, {borrows ? kLend : copying,
                    {receive.partner, token_of(receive)},
                    static_cast<std::uint64_t>(receive.due_bytes)});
 }
@@ -280,6 +287,7 @@ void Endpoint::read_or_ask(Transfer& receive) {
   if (!channel.link.try_read(receive.partner_address, receive.buffer.data, receive.due_bytes)) {
     return ask_for_data(receive);
   }
+  if (channel.heading == &receive) channel.heading = nullptr;
   finish_single_copy(receive);
 }
 
@@ -294,8 +302,9 @@ void Endpoint::finish_single_copy(Transfer& receive) {
 bool Endpoint::settle_hesitating() {
   bool moved = false;
   while (Transfer* receive = hesitating_.first()) {
-    const bool attending = channel_to(receive->peer).link.peer_is_attending();
-    if (!attending && monotonic_ns() - receive->hesitating_since_ns < kHesitationNs) break;
+    const Channel& channel = channel_to(receive->peer);
+    const bool attending = channel.link.peer_is_attending();
+    if (!attending && monotonic_ns() - channel.hesitating_since_ns < kHesitationNs) break;
     hesitating_.remove(*receive);
     receive->stage = Transfer::Stage::kFilling;
     if (attending) {

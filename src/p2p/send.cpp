@@ -10,7 +10,7 @@ namespace weft::p2p {
 namespace {
 
 // Per poll, so that a rank that both sends and receives a long message does them in turn.
-constexpr int kStreamedPieces = 2;
+constexpr int kStreamedPieces = 8;
 
 // Over a network, so many short nonblocking sends between two polls leave at once, since the
 // program may compute next. The rest are a burst, and share a system call and a packet.
@@ -18,11 +18,13 @@ constexpr int kPromptSends = 4;
 constexpr int kMostLingering = 256;
 constexpr std::int64_t kLingeringBytes = 1024;
 
-// Short pieces let a local receiver start early; long ones cost fewer headers.
-std::int64_t piece_bytes(const Channel& channel, std::int64_t message_bytes) {
-  if (channel.remote != nullptr) return channel.remote->max_payload_bytes();
-  return message_bytes <= 2 * kEagerBytes ? 8 << 10 : transport::kMaxPayloadBytes;
-}
+constexpr int kRenewalsPerLook = 8;
+
+// A longer message would not notice its handshake, so it risks no head that may be dropped.
+constexpr std::int64_t kLongestWithHeadBytes = 1 << 20;
+constexpr int kHeadPieces = 2;
+static_assert(kHeadPieces * transport::kMaxPayloadBytes <= kEagerBytes,
+              "a head never completes a receive");
 
 void set_data(Transfer& send, const datatype::ConstBuffer& data, SendMode mode, bool attended) {
   send.mode = mode;
@@ -71,13 +73,17 @@ bool try_send_offer(Channel& channel, Transfer& send, std::span<const std::byte>
 }  // namespace
 
 // A rank that only sends would never hear that it should slow down, nor that an offer has been
-// taken. So whenever a channel's
-// allowance is used up, the sender looks at what has arrived before it renews it.
+// taken. So it looks at what has arrived before it renews a channel's allowance. One that also
+// receives from the peer looks less often, as that parks messages that it is about to ask for.
 Channel& Endpoint::channel_for_sending(PeerId peer) {
   Channel& channel = channel_to(peer);
   if (channel.allowance_bytes >= 0) [[likely]]
     return channel;
-  if (channel.sent != 0) advance();
+  const bool may_skip = channel.received != channel.received_at_renewal &&
+                        !channel.told_to_slow_down && channel.queued.empty();
+  channel.blind_renewals = may_skip ? (channel.blind_renewals + 1) % kRenewalsPerLook : 0;
+  if (channel.sent != 0 && channel.blind_renewals == 0) advance();
+  channel.received_at_renewal = channel.received;
   if (!channel.told_to_slow_down && channel.queued.empty())
     channel.allowance_bytes = kAllowanceBytes;
   return channel;
@@ -236,6 +242,7 @@ bool Endpoint::try_begin(Channel& channel, Transfer& send) {
     if (!try_send_offer(channel, send, share_of(channel, send))) return false;
     channel.allowance_bytes -= std::min(size_bytes, kEagerBytes) + kEnvelopeBytes;
     send.stage = Transfer::Stage::kOffered;
+    send_head(channel, send);
     return true;
   }
   const bool whole = size_bytes <= kWholeBytes;
@@ -251,6 +258,30 @@ bool Endpoint::try_begin(Channel& channel, Transfer& send) {
   return true;
 }
 
+void Endpoint::send_head(Channel& channel, Transfer& send) {
+  send.moved_bytes = 0;
+  const std::int64_t size_bytes = send.buffer.size_bytes;
+  if (size_bytes <= kEagerBytes || size_bytes > kLongestWithHeadBytes ||
+      !send.buffer.contiguous() || !channel.local.has_ring() || engine().crowded() ||
+      engine().settings().single_copy == SingleCopy::kAlways) {
+    return;
+  }
+  const std::int64_t length = piece_bytes(channel, send);
+  while (send.moved_bytes < kHeadPieces * length &&
+         try_send_frame(channel, kHead, {}, send.buffer, send.moved_bytes, length)) {
+    send.moved_bytes += length;
+  }
+}
+
+// Short pieces let a local receiver start early, which is no use if it is busy sending too. Long
+// ones cost less each.
+std::int64_t Endpoint::piece_bytes(const Channel& channel, const Transfer& send) const {
+  if (channel.remote != nullptr) return channel.remote->max_payload_bytes();
+  const bool is_one_way = send.attended && !matcher_.has_posted() && channel.awaiting.empty();
+  if (!is_one_way || send.buffer.size_bytes > 4 * kEagerBytes) return transport::kMaxPayloadBytes;
+  return send.buffer.size_bytes < kEagerBytes ? 8 << 10 : 16 << 10;
+}
+
 // True once all of the data has gone.
 bool Endpoint::try_send_pieces(Channel& channel, Transfer& send, Kind kind, int most_pieces) {
   if (kind == kMore && channel.remote != nullptr && send.moved_bytes == 0 && send.due_bytes > 0 &&
@@ -260,7 +291,7 @@ bool Endpoint::try_send_pieces(Channel& channel, Transfer& send, Kind kind, int 
     channel.long_bytes_sent += send.due_bytes;
     return true;
   }
-  const std::int64_t piece = piece_bytes(channel, send.due_bytes);
+  const std::int64_t piece = piece_bytes(channel, send);
   datatype::Space* space = kind == kData ? datatype::space_of(send.buffer) : nullptr;
   if (space != nullptr && send.moved_bytes == 0 && !channel.outflow) [[unlikely]]
     channel.outflow = space->try_outflow(send.buffer, send.due_bytes);
@@ -300,7 +331,7 @@ void Endpoint::on_clear(Channel& channel, const transport::Frame& frame) {
   send.due_bytes = payload_as<std::int64_t>(frame);
   WEFT_ASSERT(send.due_bytes <= send.buffer.size_bytes);
   send.lends = frame.kind == kLend && send.buffer.contiguous();
-  send.moved_bytes = 0;
+  if (frame.kind != kRest) send.moved_bytes = 0;
   channel.streaming.push(send);
   send_backlog(channel);
 }

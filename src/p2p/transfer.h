@@ -42,9 +42,10 @@ struct Transfer : progress::Request, ListNode {
   Stage stage;
   bool sends;
   SendMode mode;
-  bool attended;   // a send whose caller stays until it is done
-  bool lends;      // a send whose data is not copied
-  bool withdraws;  // a send that was cancelled while it was pushing
+  bool attended;    // a send whose caller stays until it is done
+  bool lends;       // a send whose data is not copied
+  bool withdraws;   // a send that was cancelled while it was pushing
+  bool keeps_head;  // a receive that matched before its kHead frames came; see p2p/protocol.h
   PeerId peer;
   Envelope envelope;
   datatype::Buffer buffer;  // a send never writes to it
@@ -56,7 +57,6 @@ struct Transfer : progress::Request, ListNode {
   std::int64_t due_bytes;
   std::uint64_t partner;  // the token of the transfer at the other end
   std::uint64_t partner_address;
-  std::int64_t hesitating_since_ns;
   const std::byte* note;
   std::size_t note_bytes;
 };

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <deque>
+#include <optional>
 #include <thread>
 #include <vector>
 
@@ -64,7 +65,7 @@ TEST(Endpoint, SlowsASenderThatOutrunsItsReceiverAndLetsItGoOnLater) {
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
     }
     EXPECT_LE(process.counters().parked_bytes,
-              settings.buffer_limit_bytes + kAllowanceBytes + 2 * transport::shm::kQueueDataBytes);
+              settings.buffer_limit_bytes + kAllowanceBytes + 2 * transport::shm::kFirstPartBytes);
     EXPECT_LT(sent, kMessages / 10);
     Status status{};
     for (int message = 0; message < kMessages; ++message)
@@ -142,6 +143,66 @@ TEST(Endpoint, ALongMessageArrivesWhileItsSenderIsAway) {
     EXPECT_EQ(bytes, Bytes(1 << 20, 'x'));
     EXPECT_EQ(process.counters().single_copies, 1U);
   });
+}
+
+constexpr std::int64_t kLongBytes = 4 * transport::kMaxPayloadBytes;
+
+// Sends one long message, whose offer and head are in the ring before the receiver looks. Returns
+// how many frames it took, or nothing on a host that is too crowded for heads.
+std::optional<std::uint64_t> frames_of_long_message(SingleCopy policy, std::int64_t room_bytes,
+                                                    bool is_posted) {
+  Settings settings;
+  settings.single_copy = policy;
+  Bytes message(kLongBytes);
+  for (std::size_t at = 0; at < message.size(); ++at) message[at] = static_cast<char>(at % 127);
+  std::atomic<int> stage{0};
+  std::optional<std::uint64_t> frames;
+  testing::run_ranks(2, settings, [&](world::Process& process, group::Comm& world) {
+    while (process.counters().frames_sent <= transport::shm::kFramesBeforeRing + 1) meet(world);
+    Transfer transfer;
+    if (world.rank() == 0) {
+      const std::uint64_t frames_before = process.counters().frames_sent;
+      while (stage < 1) std::this_thread::yield();
+      start_send(world, transfer, {1, 0}, buffer_of(message));
+      for (stage = 2; policy == SingleCopy::kAuto && stage < 3;) std::this_thread::yield();
+      wait(world, transfer);
+      if (!process.engine().crowded()) frames = process.counters().frames_sent - frames_before;
+      return;
+    }
+    Bytes room(kLongBytes, -1);
+    for (stage = 1; stage < 2;) std::this_thread::yield();
+    while (!is_posted && process.engine().poll()) {
+    }
+    start_receive(world, transfer, {0, 0}, datatype::Buffer::bytes(room.data(), room_bytes));
+    const transport::shm::Host& host = process.engine().host();
+    if (!host.peer_memory().can_reach(host.presence(0).whereabouts)) stage = 3;
+    wait(world, transfer);
+    stage = 3;
+    Bytes expected(message.begin(), message.begin() + room_bytes);
+    expected.resize(kLongBytes, -1);
+    EXPECT_EQ(room, expected);
+    if (room_bytes < kLongBytes) {
+      EXPECT_THROW(transfer.throw_if_failed(), Error);
+    }
+  });
+  return frames;
+}
+
+TEST(Endpoint, APostedReceiveKeepsTheHeadOfALongMessage) {
+  EXPECT_EQ(frames_of_long_message(SingleCopy::kNever, kLongBytes, true).value_or(5), 5);
+}
+
+TEST(Endpoint, AHeadThatComesBeforeItsReceiveIsSentAgain) {
+  EXPECT_EQ(frames_of_long_message(SingleCopy::kNever, kLongBytes, false).value_or(7), 7);
+}
+
+TEST(Endpoint, AHeadNeverPassesTheEndOfAShortBuffer) {
+  EXPECT_EQ(frames_of_long_message(SingleCopy::kNever, 100, true).value_or(4), 4);
+  EXPECT_EQ(frames_of_long_message(SingleCopy::kNever, kEagerBytes + 1, true).value_or(4), 4);
+}
+
+TEST(Endpoint, AMessageWithAHeadArrivesWhileItsSenderIsAway) {
+  EXPECT_LE(frames_of_long_message(SingleCopy::kAuto, kLongBytes, true).value_or(5), 5);
 }
 
 TEST(Endpoint, AReceiveTakesOverAMessageThatIsHalfParked) {
