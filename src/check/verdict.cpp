@@ -54,10 +54,6 @@ std::string root_text(const Intent& intent) {
   return format("  has root {}", intent.root.value_or(0));
 }
 
-std::string ranks_text(const std::vector<int>& ranks) {
-  return (ranks.size() == 1 ? "rank " : "ranks ") + machine::to_text(ranks);
-}
-
 // A line for each set of ranks that do the same, the largest sets first.
 template <typename Detail>
 std::string lines_for(Intents all, Detail detail) {
@@ -76,7 +72,8 @@ std::string lines_for(Intents all, Detail detail) {
   for (std::size_t at = 0; at < groups.size(); ++at) {
     // The odd ones out come last, and are the likeliest to be wrong.
     const bool is_shown = at < kGroupsShown / 2 || at + kGroupsShown / 2 >= groups.size();
-    if (is_shown) lines += format("{}  {}\n", ranks_text(groups[at].second), groups[at].first);
+    if (is_shown)
+      lines += format("{}  {}\n", machine::ranks_text(groups[at].second), groups[at].first);
     if (!is_shown && at == kGroupsShown / 2) lines += "...\n";
   }
   return lines;

@@ -82,4 +82,8 @@ std::string to_text(CpuList cpus) {
   return text;
 }
 
+std::string ranks_text(const std::vector<int>& ranks) {
+  return format("rank{} {}", ranks.size() == 1 ? "" : "s", to_text(ranks));
+}
+
 }  // namespace weft::machine

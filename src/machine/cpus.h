@@ -27,5 +27,7 @@ std::vector<cpu_set_t> to_mask(const CpuList& cpus);
 
 // A list as the kernel prints it: "0-3,8".
 std::string to_text(CpuList cpus);
+// "rank 3", or "ranks 0-3,8".
+std::string ranks_text(const std::vector<int>& ranks);
 
 }  // namespace weft::machine

@@ -52,8 +52,9 @@ void add_valgrind_suppressions(std::vector<std::string>& words) {
   const auto valgrind = std::find_if(words.begin(), words.end(), [](const std::string& word) {
     return base_name(word) == "valgrind";
   });
+  if (valgrind == words.end()) return;
   const std::string file = weft_prefix() + "/lib/weft/valgrind.supp";
-  if (valgrind == words.end() || access(file.c_str(), R_OK) != 0) return;
+  if (access(file.c_str(), R_OK) != 0) return;
   // Further on, the word may be an argument of the user's program.
   if (std::all_of(words.begin(), valgrind, [](const std::string& word) {
         return runs_its_arguments(word) || word.starts_with('-') ||

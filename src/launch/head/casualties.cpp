@@ -3,6 +3,7 @@
 
 #include "base/format.h"
 #include "launch/head/worlds.h"
+#include "machine/cpus.h"
 
 namespace weft::launch {
 namespace {
@@ -11,12 +12,11 @@ std::string first_line_of(const std::string& text) { return text.substr(0, text.
 
 // "rank 3", or "ranks 0-1, 6".
 std::string roll_text(const control::Roll& roll) {
-  std::string text;
+  std::vector<int> ranks;
   for (const control::RankRun& run : roll) {
-    text += format("{}{}", text.empty() ? "" : ", ", run.first);
-    if (run.count > 1) text += format("-{}", run.first + run.count - 1);
+    for (int index = 0; index < run.count; ++index) ranks.push_back(run.first + index);
   }
-  return format("rank{} {}", roll.size() == 1 && roll[0].count == 1 ? "" : "s", text);
+  return machine::ranks_text(ranks);
 }
 
 }  // namespace

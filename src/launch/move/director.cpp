@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "control/wire.h"
 #include "launch/move/placing.h"
+#include "machine/cpus.h"
 
 namespace weft::launch {
 namespace {
@@ -85,7 +86,8 @@ void Director::plan_migration() {
   errand_.after.map = std::move(placing.map);
   errand_.after.agent_of_host = roster_.agents_for(errand_.after.map);
   errand_.awaits_hosts = true;
-  client_.progress(format("preparing {} for {}", errand_.request.to, ranks_text(errand_.ranks)));
+  client_.progress(
+      format("preparing {} for {}", errand_.request.to, machine::ranks_text(errand_.ranks)));
   serve();
 }
 
@@ -371,8 +373,9 @@ void Director::finish() {
   const MoveRequest& request = errand_.request;
   std::string text = format("the ranks have connected anew; the job paused for {:.3f} s", pause_s);
   if (request.action == Action::kMigrate) {
-    text = format("moved {} ({} MiB) to {}; the job paused for {:.3f} s", ranks_text(errand_.ranks),
-                  mebibytes(errand_.total_bytes), request.to, pause_s);
+    text = format("moved {} ({} MiB) to {}; the job paused for {:.3f} s",
+                  machine::ranks_text(errand_.ranks), mebibytes(errand_.total_bytes), request.to,
+                  pause_s);
   } else if (request.action != Action::kReconnect) {
     if (!errand_.manifest.images.empty()) errand_.folder->tidy();
     text = format("saved the job ({} MiB) in {}; that took {:.3f} s",

@@ -36,7 +36,7 @@ std::vector<bool> chosen_ranks(const JobMap& map, const MoveRequest& request) {
   if (std::count(is_chosen.begin(), is_chosen.end(), true) > 0) return is_chosen;
   std::string where;
   for (int host = 0; host < std::ssize(map.hosts); ++host) {
-    where += format("\n{}: {}", map.hosts[host].name, ranks_text(map.ranks_on(host)));
+    where += format("\n{}: {}", map.hosts[host].name, machine::ranks_text(map.ranks_on(host)));
   }
   fail(ErrorClass::kArg, "{} on {}{}",
        request.ranks.empty() ? "the job has no rank" : "none of those ranks is", source.name,
@@ -70,10 +70,6 @@ Placing place_anew(const JobMap& map, const MoveRequest& request) {
     fail(ErrorClass::kArg, "those ranks are on {} already", hosts[destination].name);
   }
   return placing;
-}
-
-std::string ranks_text(const std::vector<int>& ranks) {
-  return format("rank{} {}", ranks.size() == 1 ? "" : "s", machine::to_text(ranks));
 }
 
 }  // namespace weft::launch

@@ -1,7 +1,6 @@
 // Where a job's ranks are after a migration.
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "launch/move/request.h"
@@ -16,8 +15,5 @@ struct Placing {
 
 // Throws an Error if the request names what the job does not have, or would move nothing.
 Placing place_anew(const JobMap& map, const MoveRequest& request);
-
-// "rank 3", or "ranks 0-3,8".
-std::string ranks_text(const std::vector<int>& ranks);
 
 }  // namespace weft::launch
