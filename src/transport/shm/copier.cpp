@@ -24,13 +24,13 @@ constexpr int kCopiesPerSettledTrial = 251;
 constexpr int kMostLead = 2;
 
 // Each line must be taken from the reader before it is written, and asking ahead overlaps that.
+// It asks past the end too, where the next piece is likely to go.
 [[gnu::target("avx,prfchw")]] void copy_claiming(std::byte* to, const std::byte* from,
                                                  std::int64_t length) {
   constexpr std::int64_t kAheadBytes = 1 << 10;
-  static_assert(kAheadBytes <= Copier::kShortestBytes);
   for (std::int64_t ahead = 0; ahead < kAheadBytes; ahead += 64) __builtin_prefetch(to + ahead, 1);
   std::int64_t done = 0;
-  for (; done + kAheadBytes < length; done += 64) {
+  for (; done + 64 <= length; done += 64) {
     __builtin_prefetch(to + done + kAheadBytes, 1);
     const auto* in = reinterpret_cast<const __m256i*>(from + done);
     auto* out = reinterpret_cast<__m256i*>(to + done);
