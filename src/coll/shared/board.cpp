@@ -1,5 +1,7 @@
 #include "coll/shared/board.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <memory>
 #include <utility>
@@ -88,6 +90,13 @@ Board::Board(const group::Comm& comm, std::int64_t offset)
   for (int rank = 0; rank < size_; ++rank) {
     if (rank != rank_) bells_.push_back(&engine_.host().presence(comm.peers().peer(rank)).bell);
   }
+}
+
+// One call costs less than a fault for each page. Before Linux 5.14 it fails, and the faults
+// follow.
+void Board::make_resident() {
+  is_resident_ = true;
+  madvise(buffers_ + kBufferBytes * kBuffers * rank_, kBufferBytes * kBuffers, MADV_POPULATE_WRITE);
 }
 
 void Board::await_step(std::int64_t step) {

@@ -68,6 +68,8 @@ class Board final : public group::Attachment {
     std::int64_t& last_use = buffer_last_used_[step_ % kBuffers];
     if (last_use >= all_posted_) await_step(last_use + 1);
     last_use = step_;
+    if (!is_resident_ && spreads(length)) [[unlikely]]
+      make_resident();
     return buffer(rank_, length);
   }
 
@@ -144,6 +146,7 @@ class Board final : public group::Attachment {
  private:
   static constexpr int kNotes = 8;
   static constexpr int kBuffers = 4;
+  static constexpr int kStepsBeforeSpreading = 256;
   static constexpr std::int64_t kInlineBytes = 48;
 
   struct alignas(64) Note {
@@ -162,10 +165,14 @@ class Board final : public group::Attachment {
     return notes_[static_cast<std::size_t>(rank) * kNotes + step % kNotes];
   }
   [[nodiscard]] Note& note(int rank) const { return note_at(rank, step_); }
-  // Long postings take turns in a buffer, for the reason given in transport/shm/queue.h.
+  // On a busy board long postings take turns in a buffer, as they do in a wide ring.
+  [[nodiscard]] bool spreads(std::int64_t length) const {
+    return length >= transport::shm::kLongPayloadBytes && step_ >= kStepsBeforeSpreading;
+  }
+  [[gnu::cold]] void make_resident();
   [[nodiscard]] std::byte* buffer(int rank, std::int64_t length) const {
     std::byte* start = buffers_ + (std::int64_t{rank} * kBuffers + step_ % kBuffers) * kBufferBytes;
-    if (length < transport::shm::kLongPayloadBytes) return start;
+    if (!spreads(length)) return start;
     return start + step_ / kBuffers * std::bit_ceil<std::uint64_t>(length) % kBufferBytes;
   }
   [[nodiscard]] bool has_posted(int rank, std::int64_t step) const {
@@ -199,6 +206,7 @@ class Board final : public group::Attachment {
   std::int64_t all_posted_ = 0;  // a step that all ranks are known to have posted
   std::uint64_t signature_ = 0;
   int disagreeing_ = -1;
+  bool is_resident_ = false;
   std::array<std::int64_t, kBuffers> buffer_last_used_{-1, -1, -1, -1};
   std::vector<transport::Bell*> bells_;  // of the other ranks
   progress::Engine& engine_;
