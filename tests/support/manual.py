@@ -32,7 +32,8 @@ int main(void) {
   MPI_Barrier(MPI_COMM_WORLD);
   if (rank == 0) fclose(fopen("began", "w"));
   do {
-    goes_on = access("go_on", F_OK) == 0 && usleep(10000) == 0;
+    goes_on = access("go_on", F_OK) == 0;
+    if (goes_on) usleep(10000);  // a move may cut it short
     MPI_Bcast(&goes_on, 1, MPI_INT, 0, MPI_COMM_WORLD);
   } while (goes_on);
   if (rank == 0) printf("solved on %d ranks\\n", size);
