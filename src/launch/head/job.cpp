@@ -127,7 +127,7 @@ class Job {
     if (guest_) serve_guest();
     reception_.serve();
     if (phase_ == Phase::kRunning) serve_running();
-    if (phase_ != Phase::kRunning) director_.abandon();
+    if (phase_ != Phase::kRunning) director_.abandon(status_.value_or(0) != 0);
     if (now_ms() >= timeout_) time_out();
     or_fail([&] {
       if (const auto deadlock = detective_.serve(phase_ == Phase::kRunning && !status_))

@@ -388,9 +388,12 @@ void Director::finish() {
   std::exchange(client_, {}).outcome(is_done, is_done ? text : errand_.failure);
 }
 
-void Director::abandon() {
+void Director::abandon(bool has_job_failed) {
   deadline_ = kNever;
-  if (is_busy()) std::exchange(client_, {}).outcome(false, "the job is ending");
+  if (!is_busy()) return;
+  // Ranks that have been resumed can come to their end before their agents have said so.
+  if (!has_job_failed && errand_.next == &Director::finish) return finish();
+  std::exchange(client_, {}).outcome(false, "the job is ending");
 }
 
 }  // namespace weft::launch

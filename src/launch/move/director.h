@@ -40,7 +40,7 @@ class Director {
   // The ranks go on where they were, unless it is too late for that.
   void cancel(const std::string& why);
   // The job is ending.
-  void abandon();
+  void abandon(bool has_job_failed);
 
   [[nodiscard]] bool is_busy() const { return static_cast<bool>(client_.outcome); }
   [[nodiscard]] bool is_migrating() const {
