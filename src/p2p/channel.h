@@ -70,6 +70,7 @@ struct Channel : ListNode {
   Arrival* parking = nullptr;
   // Where kHead frames go, if they are kept. It may dangle once another frame has come.
   Transfer* heading = nullptr;
+  std::uint64_t received_at_head = 0;  // when this end last sent one
   // When a receive last began to hesitate over one of the peer's offers.
   std::int64_t hesitating_since_ns = 0;
 

@@ -266,6 +266,8 @@ void Endpoint::send_head(Channel& channel, Transfer& send) {
       engine().settings().single_copy == SingleCopy::kAlways) {
     return;
   }
+  // Heads that pile up before a silent peer would leave short messages no room.
+  if (std::exchange(channel.received_at_head, channel.received) == channel.received) return;
   const std::int64_t length = piece_bytes(channel, send);
   while (send.moved_bytes < kHeadPieces * length &&
          try_send_frame(channel, kHead, {}, send.buffer, send.moved_bytes, length)) {

@@ -205,6 +205,28 @@ TEST(Endpoint, AMessageWithAHeadArrivesWhileItsSenderIsAway) {
   EXPECT_LE(frames_of_long_message(SingleCopy::kAuto, kLongBytes, true).value_or(5), 5);
 }
 
+TEST(Endpoint, LongSendsToASilentPeerLeaveRoomForAShortOne) {
+  constexpr int kLongSends = 20;
+  std::atomic<int> stage{0};
+  testing::run_ranks(2, [&](world::Process& process, group::Comm& world) {
+    while (process.counters().frames_sent <= transport::shm::kFramesBeforeRing + 1) meet(world);
+    Bytes bytes(kLongBytes);
+    if (world.rank() == 1) {
+      for (stage = 1; stage < 2;) std::this_thread::yield();
+      Status status{};
+      for (int count = 0; count < kLongSends; ++count)
+        receive(world, {0, 0}, buffer_of(bytes), status);
+      return;
+    }
+    while (stage < 1) std::this_thread::yield();
+    std::vector<Transfer> sends(kLongSends);
+    for (Transfer& each : sends) start_send(world, each, {1, 0}, buffer_of(bytes));
+    EXPECT_TRUE(try_send(world, {1, 1}, datatype::Buffer::bytes(bytes.data(), 1000)));
+    stage = 2;
+    for (Transfer& each : sends) wait(world, each);
+  });
+}
+
 TEST(Endpoint, AReceiveTakesOverAMessageThatIsHalfParked) {
   std::atomic<int> last_tag{-1};
   std::atomic<bool> receiving{false};
