@@ -15,6 +15,7 @@ def test_each_sweep_gets_a_row_and_a_chart(tmp_path):
     options = ["--most-bytes", 3, "--most-ranks", 3, "--rounds", 1, "--plot", plot]
     rows = run(SOURCE / "bench/compare_mpi.py", BUILD, BUILD, *options).stdout.splitlines()[2:]
     titles = [sweep.title for sweep in sweeps(3, 3)]
+    assert len(titles) == 12
     # The figures are times, so only their form is checked.
     found = [re.fullmatch(r"\| (.+) \| [\d.]+ \| [\d.]+ at [^|]+ \| [^|]+ \|", row) for row in rows]
     assert [match and match[1] for match in found] == titles

@@ -10,7 +10,6 @@ namespace {
 
 std::string first_line_of(const std::string& text) { return text.substr(0, text.find('\n')); }
 
-// "rank 3", or "ranks 0-1, 6".
 std::string roll_text(const control::Roll& roll) {
   std::vector<int> ranks;
   for (const control::RankRun& run : roll) {
