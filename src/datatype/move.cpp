@@ -2,9 +2,7 @@
 
 #include <cstddef>
 
-#if defined(__x86_64__)
-#include <immintrin.h>
-#endif
+#include "datatype/copy_line.h"
 
 namespace weft::datatype {
 
@@ -13,14 +11,6 @@ namespace {
 
 // The second-level cache of Zen 4 and 5. Beyond it the library has better ways.
 constexpr std::int64_t kMostByVectorsBytes = 1 << 20;
-
-[[gnu::target("avx"), gnu::always_inline]] inline void copy_line(std::byte* to,
-                                                                 const std::byte* from) {
-  const __m256i first = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(from));
-  const __m256i second = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(from) + 1);
-  _mm256_storeu_si256(reinterpret_cast<__m256i*>(to), first);
-  _mm256_storeu_si256(reinterpret_cast<__m256i*>(to) + 1, second);
-}
 
 // The first and the last line overlap the others, which are aligned in the target.
 [[gnu::target("avx")]] void copy_by_vectors(std::byte* to, const std::byte* from,

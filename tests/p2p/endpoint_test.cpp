@@ -4,7 +4,6 @@
 
 #include <atomic>
 #include <deque>
-#include <optional>
 #include <thread>
 #include <vector>
 
@@ -148,16 +147,15 @@ TEST(Endpoint, ALongMessageArrivesWhileItsSenderIsAway) {
 constexpr std::int64_t kLongBytes = 4 * transport::kMaxPayloadBytes;
 
 // Sends one long message, whose offer and head are in the ring before the receiver looks. Returns
-// how many frames it took, or nothing on a host that is too crowded for heads.
-std::optional<std::uint64_t> frames_of_long_message(SingleCopy policy, std::int64_t room_bytes,
-                                                    bool is_posted) {
+// how many frames it took.
+std::uint64_t frames_of_long_message(SingleCopy policy, std::int64_t room_bytes, bool is_posted) {
   Settings settings;
   settings.single_copy = policy;
   Bytes message(kLongBytes);
   for (std::size_t at = 0; at < message.size(); ++at) message[at] = static_cast<char>(at % 127);
   std::atomic<int> stage{0};
-  std::optional<std::uint64_t> frames;
-  testing::run_ranks(2, settings, [&](world::Process& process, group::Comm& world) {
+  std::uint64_t frames = 0;
+  const auto body = [&](world::Process& process, group::Comm& world) {
     while (process.counters().frames_sent <= transport::shm::kFramesBeforeRing + 1) meet(world);
     Transfer transfer;
     if (world.rank() == 0) {
@@ -166,7 +164,7 @@ std::optional<std::uint64_t> frames_of_long_message(SingleCopy policy, std::int6
       start_send(world, transfer, {1, 0}, buffer_of(message));
       for (stage = 2; policy == SingleCopy::kAuto && stage < 3;) std::this_thread::yield();
       wait(world, transfer);
-      if (!process.engine().crowded()) frames = process.counters().frames_sent - frames_before;
+      frames = process.counters().frames_sent - frames_before;
       return;
     }
     Bytes room(kLongBytes, -1);
@@ -184,25 +182,26 @@ std::optional<std::uint64_t> frames_of_long_message(SingleCopy policy, std::int6
     if (room_bytes < kLongBytes) {
       EXPECT_THROW(transfer.throw_if_failed(), Error);
     }
-  });
+  };
+  testing::run_ranks(2, settings, body, 2);  // a crowded host sends no heads
   return frames;
 }
 
 TEST(Endpoint, APostedReceiveKeepsTheHeadOfALongMessage) {
-  EXPECT_EQ(frames_of_long_message(SingleCopy::kNever, kLongBytes, true).value_or(5), 5);
+  EXPECT_EQ(frames_of_long_message(SingleCopy::kNever, kLongBytes, true), 5);
 }
 
 TEST(Endpoint, AHeadThatComesBeforeItsReceiveIsSentAgain) {
-  EXPECT_EQ(frames_of_long_message(SingleCopy::kNever, kLongBytes, false).value_or(7), 7);
+  EXPECT_EQ(frames_of_long_message(SingleCopy::kNever, kLongBytes, false), 7);
 }
 
 TEST(Endpoint, AHeadNeverPassesTheEndOfAShortBuffer) {
-  EXPECT_EQ(frames_of_long_message(SingleCopy::kNever, 100, true).value_or(4), 4);
-  EXPECT_EQ(frames_of_long_message(SingleCopy::kNever, kEagerBytes + 1, true).value_or(4), 4);
+  EXPECT_EQ(frames_of_long_message(SingleCopy::kNever, 100, true), 4);
+  EXPECT_EQ(frames_of_long_message(SingleCopy::kNever, kEagerBytes + 1, true), 4);
 }
 
 TEST(Endpoint, AMessageWithAHeadArrivesWhileItsSenderIsAway) {
-  EXPECT_LE(frames_of_long_message(SingleCopy::kAuto, kLongBytes, true).value_or(5), 5);
+  EXPECT_LE(frames_of_long_message(SingleCopy::kAuto, kLongBytes, true), 5);
 }
 
 TEST(Endpoint, LongSendsToASilentPeerLeaveRoomForAShortOne) {

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <map>
 #include <memory>
 #include <random>
 #include <thread>
@@ -99,13 +100,11 @@ struct CheckingSink {
     ++total;
     return true;
   }
-  Link& local_link(PeerId peer) {
-    return *links.emplace_back(std::make_unique<Link>(host, 0, peer));
-  }
+  Link& local_link(PeerId peer) { return links.try_emplace(peer, host, 0, peer).first->second; }
 
   const Host& host;
   std::vector<std::uint64_t> counts = std::vector<std::uint64_t>(host.size());
-  std::vector<std::unique_ptr<Link>> links;
+  std::map<PeerId, Link> links;
   std::uint64_t total = 0;
 };
 
@@ -137,6 +136,32 @@ TEST(Link, KeepsOrderWhenWritersMoveToRingsAndWhenNoRingIsLeft) {
     if (!port.poll(sink)) std::this_thread::yield();
   }
   EXPECT_EQ(sink.links.size(), kMaxRingsPolled);
+}
+
+TEST(Link, ARingWidensOnceItsReaderHasSeenALongPayload) {
+  const Settings settings;
+  Segment segment(control::make_shared_file(), Host::fixed_bytes(2));
+  const Host host(segment, 0, 2, 0, settings);
+  const Host writer(segment, 1, 2, 0, settings);
+  Port port(host, 0);
+  CheckingSink sink{host};
+  Link link(writer, 0, 0);
+  std::uint64_t sent = 0;
+  const auto bytes_that_fit = [&](std::uint32_t length) {
+    const std::uint64_t before = sent;
+    for (;; ++sent) {
+      const auto bytes = payload_for(sent, length);
+      if (!link.try_send(0, {sent, length}, ConstBuffer::bytes(bytes.data(), length), 0, length))
+        break;
+    }
+    while (sink.total < sent) port.poll(sink);
+    return (sent - before) * length;
+  };
+  EXPECT_LE(bytes_that_fit(kLongPayloadBytes - 1), 2 * kFirstPartBytes);  // the inbox and the ring
+  EXPECT_LE(bytes_that_fit(kLongPayloadBytes), kFirstPartBytes);
+  bytes_that_fit(kLongPayloadBytes);
+  EXPECT_GT(bytes_that_fit(kLongPayloadBytes), kQueueDataBytes - kFirstPartBytes);
+  EXPECT_LE(bytes_that_fit(kLongPayloadBytes - 1), kFirstPartBytes);
 }
 
 }  // namespace

@@ -31,8 +31,9 @@ void keep(const std::byte* piece, const Buffer& room, std::int64_t offset, std::
 // Piece by piece if it can, so that the others are not held up, and the source is still cached.
 void keep_own(const ConstBuffer& mine, const Buffer& room, std::int64_t offset,
               std::int64_t length) {
+  if (same_place(mine, room)) return;
   if (mine.contiguous() && room.contiguous()) {
-    if (mine.data != room.data) keep(mine.data + offset, room, offset, length);
+    keep(mine.data + offset, room, offset, length);
   } else if (offset == 0) {
     copy_fitting(mine, room);
   }
@@ -64,20 +65,25 @@ void post_pieces(Board& board, Call call, const ConstBlocks& blocks, int count, 
   board.post(call, blocks[0].size_bytes);
 }
 
-// From the root to the others: one block for all of them, or (`count` > 1) a block each.
-bool send_from_root(Board& board, Call call, const ConstBlocks& blocks, int count) {
+// For a rank that only sends.
+void post_blocks(Board& board, Call call, const ConstBlocks& blocks, int count) {
   const std::int64_t size_bytes = blocks[0].size_bytes;
-  if (wants_messages(blocks[0])) [[unlikely]] {
-    board.decline(call, size_bytes);
-    board.notify();
-    return false;
-  }
   const std::int64_t piece = move_piece_bytes(board, call, size_bytes, count);
   std::int64_t offset = 0;
   do {
     post_pieces(board, call, blocks, count, offset, std::min(piece, size_bytes - offset));
     board.notify();
   } while ((offset += piece) < size_bytes);
+}
+
+// From the root to the others: one block for all of them, or (`count` > 1) a block each.
+bool send_from_root(Board& board, Call call, const ConstBlocks& blocks, int count) {
+  if (wants_messages(blocks[0])) [[unlikely]] {
+    board.decline(call, blocks[0].size_bytes);
+    board.notify();
+    return false;
+  }
+  post_blocks(board, call, blocks, count);
   return true;
 }
 
@@ -101,15 +107,22 @@ bool receive_from_root(Board& board, Call call, const Buffer& room, int count, i
   return true;
 }
 
-// Every rank posts one block, or (`count` > 1) a block for each rank. Those that `collect` keep
-// what is for them. In a gather, the others would not see a vote.
-bool exchange(Board& board, Call call, const ConstBlocks& out, int count, const Blocks& in,
-              bool collect) {
+// Keeps this rank's piece of what each other rank has posted. Each starts with its neighbour, so
+// that they do not all read the same lines at once.
+void keep_pieces(const Board& board, const Blocks& in, int count, std::int64_t offset,
+                 std::int64_t length) {
   const int me = board.rank();
   const int index = count == 1 ? 0 : me;
+  for (int from = me + 1; (from = from == board.size() ? 0 : from) != me; ++from) {
+    keep(board.data(from, length * count) + index * length, in[from], offset, length);
+  }
+}
+
+// Every rank posts one block, or (`count` > 1) a block for each rank, and keeps what is for it.
+bool exchange(Board& board, Call call, const ConstBlocks& out, int count, const Blocks& in) {
+  const int me = board.rank();
   const std::int64_t size_bytes = out[0].size_bytes;
-  const bool has_vote = call != Call::kGather && Board::takes_votes(size_bytes);
-  if (has_vote && wants_messages(out[0])) [[unlikely]] {
+  if (wants_messages(out[0])) [[unlikely]] {
     board.decline(call, size_bytes);
     board.await_all();
     return false;
@@ -118,27 +131,29 @@ bool exchange(Board& board, Call call, const ConstBlocks& out, int count, const 
   std::int64_t offset = 0;
   do {
     const std::int64_t length = std::min(piece, size_bytes - offset);
-    if (call == Call::kGather && collect) {
-      board.begin(0);
-      board.post(call, size_bytes);
-    } else {
-      post_pieces(board, call, out, count, offset, length);
-    }
-    if (!collect) {
-      board.notify();
-      continue;
-    }
+    post_pieces(board, call, out, count, offset, length);
     // Done while the others' notes are on their way.
-    keep_own(out[index], in[me], offset, length);
+    keep_own(out[count == 1 ? 0 : me], in[me], offset, length);
     board.await_all();
-    if (has_vote && offset == 0 && board.has_any_declined()) return false;
-    // Each rank starts with its neighbour, so that they do not all read the same lines at once.
-    for (int from = me + 1; (from = from == board.size() ? 0 : from) != me; ++from) {
-      keep(board.data(from, length * count) + index * length, in[from], offset, length);
-    }
+    if (offset == 0 && Board::takes_votes(size_bytes) && board.has_any_declined()) return false;
+    keep_pieces(board, in, count, offset, length);
   } while ((offset += piece) < size_bytes);
-  if (collect) check_room(size_bytes, in[me]);
+  check_room(size_bytes, in[me]);
   return true;
+}
+
+void gather_at_root(Board& board, const ConstBuffer& mine, const Blocks& all) {
+  const std::int64_t piece = move_piece_bytes(board, Call::kGather, mine.size_bytes, 1);
+  std::int64_t offset = 0;
+  do {
+    const std::int64_t length = std::min(piece, mine.size_bytes - offset);
+    board.begin(0);
+    board.post(Call::kGather, mine.size_bytes);
+    keep_own(mine, all[board.rank()], offset, length);
+    board.await_all();
+    keep_pieces(board, all, 1, offset, length);
+  } while ((offset += piece) < mine.size_bytes);
+  check_room(mine.size_bytes, all[board.rank()]);
 }
 
 }  // namespace
@@ -156,16 +171,18 @@ bool scatter(Board& board, const ConstBlocks& all, const Buffer& mine, int root)
   return true;
 }
 
+// No rank can decline, as only the root would see it.
 void gather(Board& board, const ConstBuffer& mine, const Blocks& all, int root) {
-  exchange(board, Call::kGather, ConstBlocks(mine, 0), 1, all, board.rank() == root);
+  if (board.rank() == root) return gather_at_root(board, mine, all);
+  post_blocks(board, Call::kGather, ConstBlocks(mine, 0), 1);
 }
 
 bool allgather(Board& board, const ConstBuffer& mine, const Blocks& all) {
-  return exchange(board, Call::kAllgather, ConstBlocks(mine, 0), 1, all, true);
+  return exchange(board, Call::kAllgather, ConstBlocks(mine, 0), 1, all);
 }
 
 bool alltoall(Board& board, const ConstBlocks& out, const Blocks& in) {
-  return exchange(board, Call::kAlltoall, out, board.size(), in, true);
+  return exchange(board, Call::kAlltoall, out, board.size(), in);
 }
 
 }  // namespace weft::coll::shared

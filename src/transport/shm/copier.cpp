@@ -9,6 +9,7 @@
 #endif
 
 #include "base/clock.h"
+#include "datatype/copy_line.h"
 #include "datatype/space.h"
 
 namespace weft::transport::shm {
@@ -32,10 +33,7 @@ constexpr int kMostLead = 2;
   std::int64_t done = 0;
   for (; done + 64 <= length; done += 64) {
     __builtin_prefetch(to + done + kAheadBytes, 1);
-    const auto* in = reinterpret_cast<const __m256i*>(from + done);
-    auto* out = reinterpret_cast<__m256i*>(to + done);
-    _mm256_storeu_si256(out, _mm256_loadu_si256(in));
-    _mm256_storeu_si256(out + 1, _mm256_loadu_si256(in + 1));
+    datatype::copy_line(to + done, from + done);
   }
   std::memcpy(to + done, from + done, length - done);
 }

@@ -1,8 +1,20 @@
 #include "transport/shm/link.h"
 
+#include <sys/mman.h>
+
 #include "base/error.h"
 
 namespace weft::transport::shm {
+namespace {
+
+// A wide ring is a luxury, and must not take the room of queues that cannot be done without.
+bool has_address_space_to_spare() {
+  constexpr std::size_t kSpareBytes = 64 << 20;
+  void* room = mmap(nullptr, kSpareBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  return room != MAP_FAILED && munmap(room, kSpareBytes) == 0;
+}
+
+}  // namespace
 
 Link::Link(const Host& host, int lane, PeerId peer)
     : peer_(host.presence(peer)), me_(host.me()), host_(host), lane_(lane), peer_id_(peer) {}
@@ -26,12 +38,18 @@ bool Link::try_write(std::uint8_t kind, Label label, const datatype::ConstBuffer
       if (++inbox_frames_ == kFramesBeforeRing) make_ring();
       return true;
     }
-    const Label place{static_cast<std::uint64_t>(outgoing_ring_.offset()), is_wide_ ? 1U : 0U};
+    const Label place{static_cast<std::uint64_t>(outgoing_ring_.offset()), 0};
     if (!try_write_to_inbox(kRingFollows, place, {}, 0, 0)) return false;
     ring_ = &outgoing_ring_.as<Queue>();
     tail_ = {};
     inbox_ = {};
   }
+  if (widening_ != Widening::kSettled && length >= kLongPayloadBytes) widen();
+  return try_write_to_ring(kind, label, data, offset, length);
+}
+
+bool Link::try_write_to_ring(std::uint8_t kind, Label label, const datatype::ConstBuffer& data,
+                             std::int64_t offset, std::uint32_t length) {
   if (!tail_.after(length, is_wide_).fits_after(freed_)) freed_ = ring_->load_freed();
   return try_send_to_ring(kind, label, data, offset, length);
 }
@@ -73,21 +91,56 @@ void Link::make_ring() {
   std::atomic<std::uint32_t>& asked = inbox_.as<Queue>().rings_asked;
   const std::uint32_t rings_before = asked.fetch_add(1, std::memory_order_relaxed);
   if (rings_before >= kMaxRingsPolled) return;
-  is_wide_ = rings_before < kMaxWideRings;
-  const auto offset = host_.segment().allocate(Queue::size_bytes(is_wide_));
+  const bool may_widen = rings_before < kMaxWideRings;
+  const auto offset = host_.segment().allocate(Queue::size_bytes(may_widen));
   if (!offset) return;
+  outgoing_ring_ = try_map_ring(*offset, false);  // without it, the inbox does the same job
+  if (may_widen) widening_ = Widening::kPossible;
+}
+
+// One step of it. A step that finds no room is taken again before the next long payload.
+void Link::widen() {
+  if (widening_ == Widening::kPossible) {
+    if (try_write_to_ring(kMayRingWiden, {}, {}, 0, 0)) widening_ = Widening::kAsked;
+    return;
+  }
+  const Width answer = ring_->width.load(std::memory_order_relaxed);
+  if (answer == Width::kUnanswered) return;
+  freed_ = ring_->load_freed();
+  if (!tail_.after(0).fits_after(freed_)) return;
+  widening_ = Widening::kSettled;
+  Mapping wide =
+      answer == Width::kGranted ? try_map_ring(outgoing_ring_.offset(), true) : Mapping();
+  if (!wide) return;
+  outgoing_ring_ = std::move(wide);
+  ring_ = &outgoing_ring_.as<Queue>();
+  is_wide_ = try_write_to_ring(kRingWidens, {}, {}, 0, 0);
+}
+
+Mapping Link::try_map_ring(std::int64_t offset, bool is_wide) const {
+  if (is_wide && !has_address_space_to_spare()) return {};
   try {
-    outgoing_ring_ = host_.segment().map(*offset, Queue::size_bytes(is_wide_));
+    return host_.segment().map(offset, Queue::size_bytes(is_wide));
   } catch (const Error&) {
-    // Address space is short. The inbox does the same job.
+    return {};
   }
 }
 
-void Link::open_incoming(Label ring) {
-  const bool is_wide = ring.second != 0;
-  incoming_ring_ =
-      host_.segment().map(static_cast<std::int64_t>(ring.first), Queue::size_bytes(is_wide));
-  incoming_ = Reader(incoming_ring_.as<Queue>(), is_wide);
+void Link::take_own_frame(std::uint8_t kind, Label label) {
+  if (kind == kRingWidens) return incoming_.widen();
+  if (kind == kRingFollows) {
+    incoming_ring_ =
+        host_.segment().map(static_cast<std::int64_t>(label.first), Queue::size_bytes());
+    incoming_ = Reader(incoming_ring_.as<Queue>());
+    return;
+  }
+  Width answer = Width::kRefused;
+  if (Mapping wide = try_map_ring(incoming_ring_.offset(), true)) {
+    incoming_ring_ = std::move(wide);
+    incoming_.move_to(incoming_ring_.as<Queue>());
+    answer = Width::kGranted;
+  }
+  incoming_ring_.as<Queue>().width.store(answer, std::memory_order_relaxed);
 }
 
 bool Link::peer_is_attending() const { return peer_.attending.load(std::memory_order_relaxed); }

@@ -3,6 +3,9 @@
 // A link starts by writing to the peer's inbox. Once it has shown itself busy it makes a ring of
 // its own, if the peer polls few enough, and says so in its last frame to the inbox. The peer opens
 // the ring only when it reaches that frame, which keeps the order.
+//
+// A ring that carries long payloads is made wide, if both ends have the address space: the writer
+// asks, the reader maps the rest and grants it, and the writer says from which frame on it holds.
 #pragma once
 
 #include <cstdint>
@@ -14,8 +17,12 @@
 
 namespace weft::transport::shm {
 
-// Its label holds the ring's offset, and whether it is wide.
-inline constexpr std::uint8_t kRingFollows = kReservedKind;
+// The link's own frames.
+enum LinkKind : std::uint8_t {
+  kRingFollows = kReservedKind,  // the label holds the ring's offset
+  kMayRingWiden,
+  kRingWidens,
+};
 inline constexpr std::uint32_t kFramesBeforeRing = 16;
 inline constexpr std::uint32_t kMaxRingsPolled = 32;
 inline constexpr std::uint32_t kMaxWideRings = 8;  // of those
@@ -77,9 +84,11 @@ class Link final : public transport::Link {
 
   // The peer's ring to us, which is open once its kRingFollows frame has been read.
   [[nodiscard]] Reader& incoming() { return incoming_; }
-  void open_incoming(Label ring);
+  void take_own_frame(std::uint8_t kind, Label label);
 
  private:
+  enum class Widening : std::uint8_t { kPossible, kAsked, kSettled };
+
   bool try_write(std::uint8_t kind, Label label, const datatype::ConstBuffer& data,
                  std::int64_t offset, std::uint32_t length);
   bool try_write_to_inbox(std::uint8_t kind, Label label, const datatype::ConstBuffer& data,
@@ -87,7 +96,12 @@ class Link final : public transport::Link {
   bool try_write_in_turn(Queue& inbox, std::uint8_t kind, Label label,
                          const datatype::ConstBuffer& data, std::int64_t offset,
                          std::uint32_t length);
+  bool try_write_to_ring(std::uint8_t kind, Label label, const datatype::ConstBuffer& data,
+                         std::int64_t offset, std::uint32_t length);
   void make_ring();
+  [[gnu::cold]] void widen();
+  // Empty if address space is short.
+  [[nodiscard]] Mapping try_map_ring(std::int64_t offset, bool is_wide) const;
 
   Queue* ring_ = nullptr;
   // Until there is a ring, the tail is a whole queue ahead, so the inline path needs no other
@@ -98,6 +112,7 @@ class Link final : public transport::Link {
   Reader incoming_;
   std::uint16_t me_;
   bool is_wide_ = false;
+  Widening widening_ = Widening::kSettled;
 
   Copier copier_;
   const Host& host_;

@@ -55,10 +55,10 @@ class Port {
     do {
       const Frame frame{slot->writer, slot->kind, slot->label, reader.payload(*slot), slot->length};
       bool more = true;
-      if (frame.kind == kRingFollows) [[unlikely]] {
+      if (frame.kind >= kReservedKind) [[unlikely]] {
         Link& link = sink.local_link(frame.from);
-        link.open_incoming(frame.label);
-        rings_.push_back(&link.incoming());
+        link.take_own_frame(frame.kind, frame.label);
+        if (frame.kind == kRingFollows) rings_.push_back(&link.incoming());
       } else {
         more = sink.deliver(frame);
       }

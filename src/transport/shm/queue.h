@@ -94,6 +94,8 @@ struct alignas(kLineBytes) Slot {
 static_assert(sizeof(Slot) == kLineBytes);
 static_assert(kMaxPayloadBytes <= UINT16_MAX && kQueueSlots < UINT16_MAX);
 
+enum class Width : std::uint8_t { kUnanswered, kGranted, kRefused };
+
 struct alignas(4096) Queue {
   // Of an inbox, by its writers: the tail, and how many of them have asked for a ring.
   alignas(kApartBytes) std::atomic<std::uint64_t> claimed;
@@ -102,6 +104,8 @@ struct alignas(4096) Queue {
   std::atomic<std::uint32_t> turn;
   // By the reader, in batches: the Position up to which the queue may be written again.
   alignas(kApartBytes) std::atomic<std::uint64_t> freed;
+  // By a ring's reader, once it has been asked whether the ring may be wide.
+  std::atomic<Width> width;
   // Bit `rank % 64` is set by a writer that found no room, and cleared by the reader that wakes it.
   alignas(kApartBytes) std::atomic<std::uint64_t> starved;
   alignas(kApartBytes) Slot slots[kQueueSlots];
@@ -177,7 +181,11 @@ struct alignas(4096) Queue {
 class Reader {
  public:
   Reader() = default;
-  explicit Reader(Queue& queue, bool is_wide = false) : queue_(&queue), is_wide_(is_wide) {}
+  explicit Reader(Queue& queue) : queue_(&queue) {}
+
+  // To another mapping of the same queue.
+  void move_to(Queue& queue) { queue_ = &queue; }
+  void widen() { is_wide_ = true; }
 
   [[nodiscard]] bool is_open() const { return queue_ != nullptr; }
 

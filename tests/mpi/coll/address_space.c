@@ -19,14 +19,19 @@ static void leave_room_for(rlim_t bytes) {
 
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
+  // Enough for rings, but less than a megabyte for each rank.
+  if (rank_in(MPI_COMM_WORLD) == 2) leave_room_for(3 << 20);
   for (int round = 0; round < 40; ++round) {
-    // Less than a megabyte for each rank when that is asked for; later, enough for two peers'
-    // rings.
-    if (rank_in(MPI_COMM_WORLD) == 2 && round == 0) leave_room_for(3 << 20);
-    if (rank_in(MPI_COMM_WORLD) == 2 && round == 10) leave_room_for(5 << 20);
     int sum = 0;
     MPI_Allreduce(&round, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
     CHECK_EQ(sum, 4 * round);
+  }
+  // Nor can all of its rings be made wide.
+  static int block[4096];
+  for (int round = 0; round < 100; ++round) {
+    for (int at = 0; at < 4096; ++at) block[at] = round + at;
+    MPI_Allreduce(MPI_IN_PLACE, block, 4096, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+    for (int at = 0; at < 4096; ++at) CHECK_EQ(block[at], 4 * (round + at));
   }
   return MPI_Finalize();
 }
