@@ -9,12 +9,12 @@
 #include <optional>
 #include <vector>
 
+#include "base/fences.h"
 #include "base/ref.h"
 #include "datatype/datatype.h"
 #include "group/comm.h"
 #include "p2p/transfer.h"
 #include "progress/engine.h"
-#include "rma/fences.h"
 #include "rma/heap.h"
 #include "rma/memory.h"
 #include "rma/messages/origin.h"

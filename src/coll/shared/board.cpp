@@ -31,8 +31,8 @@ const char* name_of(std::uint64_t signature) {
 }  // namespace
 
 std::int64_t Board::notes_bytes(int size) {
-  return transport::shm::Segment::whole_grains(std::int64_t{size} * kNotes *
-                                               std::int64_t{sizeof(Note)});
+  constexpr std::int64_t kRankBytes = kNotes * sizeof(Note) + sizeof(Watchers);
+  return transport::shm::Segment::whole_grains(size * kRankBytes);
 }
 
 std::int64_t Board::total_bytes(int size) {
@@ -81,6 +81,7 @@ Board* Board::make(group::Comm& comm) {
 Board::Board(const group::Comm& comm, std::int64_t offset)
     : block_(comm.engine().host().segment(), offset, total_bytes(comm.size()), comm.size()),
       notes_(reinterpret_cast<Note*>(block_.data())),
+      watchers_(reinterpret_cast<Watchers*>(notes_ + std::int64_t{comm.size()} * kNotes)),
       buffers_(block_.data() + notes_bytes(comm.size())),
       rank_(comm.rank()),
       size_(comm.size()),
@@ -88,7 +89,7 @@ Board::Board(const group::Comm& comm, std::int64_t offset)
       lane_(comm.lane()),
       context_(comm.context()) {
   for (int rank = 0; rank < size_; ++rank) {
-    if (rank != rank_) bells_.push_back(&engine_.host().presence(comm.peers().peer(rank)).bell);
+    bells_.push_back(&engine_.host().presence(comm.peers().peer(rank)).bell);
   }
 }
 
@@ -100,8 +101,14 @@ void Board::make_resident() {
 }
 
 void Board::await_step(std::int64_t step) {
+  const std::uint64_t my_bit = std::uint64_t{1} << (engine_.host().me() % 64);
   for (int rank = 0; rank < size_; ++rank) {
-    if (rank != rank_) await(rank, [&] { return has_posted(rank, step); });
+    if (rank == rank_) continue;
+    await(rank, [&] {
+      if (!has_posted(rank, step) && bells_[rank_]->may_have_sleeper())
+        watchers_[rank].mask.fetch_or(my_bit, std::memory_order_seq_cst);
+      return has_posted(rank, step);
+    });
   }
   all_posted_ = step;
 }

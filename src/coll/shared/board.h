@@ -13,6 +13,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "base/fences.h"
 #include "datatype/space.h"
 #include "group/comm.h"
 #include "p2p/faults/standing.h"
@@ -74,21 +75,30 @@ class Board final : public group::Attachment {
   }
 
   // `size_bytes` is of the whole collective, for the readers to check or to follow. After this,
-  // call `await_all` or `notify`.
+  // call `await_all`, or notify those that read the note.
   void post(Call call, std::int64_t size_bytes) {
     signature_ = static_cast<std::uint64_t>(size_bytes) << 8 | static_cast<std::uint8_t>(call);
     Note& mine = note(rank_);
     mine.signature = signature_;
     mine.step.store(step_, std::memory_order_release);  // pairs with has_posted
+    // As with a bell, a watcher that we miss here sees the note after its nap.
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    std::atomic<std::uint64_t>& watchers = watchers_[rank_].mask;
+    if (watchers.load(std::memory_order_relaxed) != 0) [[unlikely]]
+      engine_.host().wake(watchers.exchange(0, std::memory_order_seq_cst));
   }
 
-  // Wakes the ranks that may be asleep until this one posts.
-  void notify() const {
-    for (transport::Bell* bell : bells_) bell->ring();
+  // Wakes a rank that may be asleep until this one posts.
+  void notify(int rank) const { bells_[rank]->ring(); }
+  void notify_all() const {
+    for (int rank = 0; rank < size_; ++rank) {
+      if (rank != rank_) notify(rank);
+    }
   }
 
   // Waits until every rank has posted this step, and throws unless all posted the same call and
-  // size. The last to arrive gets through at once and wakes the rest, so each is woken only once.
+  // size. Only a rank that need not wait wakes the rest, or each would be woken again by all that
+  // leave after it. The fence sees to it that the last to arrive is such a rank.
   void await_all() {
     int next = 0;
     const auto all_there = [&] {
@@ -100,9 +110,9 @@ class Board final : public group::Attachment {
       }
       return true;
     };
+    if (engine_.glance(all_there) || (full_fence(), all_there())) notify_all();
     await(next, all_there);
     all_posted_ = step_;
-    notify();
     if (disagreeing_ >= 0) [[unlikely]]
       fail_on_disagreement();
   }
@@ -155,6 +165,11 @@ class Board final : public group::Attachment {
     std::byte payload[kInlineBytes];
   };
   static_assert(sizeof(Note) == 64);
+  // The ranks that sleep until a rank posts again, so that they may reuse their own room. They set
+  // their bits, as `Host::wake` takes them, and that rank clears them.
+  struct alignas(64) Watchers {
+    std::atomic<std::uint64_t> mask;
+  };
 
   static std::int64_t notes_bytes(int size);
   static std::int64_t total_bytes(int size);
@@ -199,6 +214,7 @@ class Board final : public group::Attachment {
 
   transport::shm::SharedBlock block_;
   Note* notes_;
+  Watchers* watchers_;
   std::byte* buffers_;
   int rank_;
   int size_;
@@ -208,7 +224,7 @@ class Board final : public group::Attachment {
   int disagreeing_ = -1;
   bool is_resident_ = false;
   std::array<std::int64_t, kBuffers> buffer_last_used_{-1, -1, -1, -1};
-  std::vector<transport::Bell*> bells_;  // of the other ranks
+  std::vector<transport::Bell*> bells_;
   progress::Engine& engine_;
   progress::Lane& lane_;
   group::ContextId context_;

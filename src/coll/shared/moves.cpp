@@ -65,14 +65,14 @@ void post_pieces(Board& board, Call call, const ConstBlocks& blocks, int count, 
   board.post(call, blocks[0].size_bytes);
 }
 
-// For a rank that only sends.
-void post_blocks(Board& board, Call call, const ConstBlocks& blocks, int count) {
+// For a rank that only sends: to the root, or to all if it is the root.
+void post_blocks(Board& board, Call call, const ConstBlocks& blocks, int count, int root) {
   const std::int64_t size_bytes = blocks[0].size_bytes;
   const std::int64_t piece = move_piece_bytes(board, call, size_bytes, count);
   std::int64_t offset = 0;
   do {
     post_pieces(board, call, blocks, count, offset, std::min(piece, size_bytes - offset));
-    board.notify();
+    root == board.rank() ? board.notify_all() : board.notify(root);
   } while ((offset += piece) < size_bytes);
 }
 
@@ -80,10 +80,10 @@ void post_blocks(Board& board, Call call, const ConstBlocks& blocks, int count) 
 bool send_from_root(Board& board, Call call, const ConstBlocks& blocks, int count) {
   if (wants_messages(blocks[0])) [[unlikely]] {
     board.decline(call, blocks[0].size_bytes);
-    board.notify();
+    board.notify_all();
     return false;
   }
-  post_blocks(board, call, blocks, count);
+  post_blocks(board, call, blocks, count, board.rank());
   return true;
 }
 
@@ -94,7 +94,6 @@ bool receive_from_root(Board& board, Call call, const Buffer& room, int count, i
   do {
     board.begin(0);
     board.post(call, 0);
-    board.notify();
     size_bytes = board.await_one(root);
     if (offset == 0 && Board::takes_votes(size_bytes) && board.has_declined(root)) return false;
     const std::int64_t length =
@@ -174,7 +173,7 @@ bool scatter(Board& board, const ConstBlocks& all, const Buffer& mine, int root)
 // No rank can decline, as only the root would see it.
 void gather(Board& board, const ConstBuffer& mine, const Blocks& all, int root) {
   if (board.rank() == root) return gather_at_root(board, mine, all);
-  post_blocks(board, Call::kGather, ConstBlocks(mine, 0), 1);
+  post_blocks(board, Call::kGather, ConstBlocks(mine, 0), 1, root);
 }
 
 bool allgather(Board& board, const ConstBuffer& mine, const Blocks& all) {

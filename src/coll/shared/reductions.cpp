@@ -90,18 +90,18 @@ std::int64_t share_limit_bytes(const Board& board, const Reducer& reducer) {
   return whole_items(board.crowded() ? most : std::min(most, wanted), reducer);
 }
 
-// `out` is null on ranks that do not want the result.
-void reduce_in_one_step(Board& board, Call call, const std::byte* in, std::byte* out,
+// The result goes to `root`, which in an allreduce is each rank's own. Elsewhere `out` is null.
+void reduce_in_one_step(Board& board, Call call, int root, const std::byte* in, std::byte* out,
                         std::int64_t size_bytes, const Reducer& reducer) {
   board.copier().copy(board.begin(size_bytes), in, size_bytes);
   board.post(call, size_bytes);
-  if (out == nullptr && call == Call::kReduce) return board.notify();
+  if (board.rank() != root) return board.notify(root);
   board.await_all();
   Combiner(board, reducer, size_bytes, 0, in).into(out, size_bytes);
 }
 
 // Each round takes a chunk: the ranks post it, each reduces its share, and they post the shares.
-bool reduce_in_shares(Board& board, Call call, const std::byte* in, std::byte* out,
+bool reduce_in_shares(Board& board, Call call, int root, const std::byte* in, std::byte* out,
                       std::int64_t size_bytes, const Reducer& reducer) {
   const int ranks = board.size();
   const int me = board.rank();
@@ -129,8 +129,8 @@ bool reduce_in_shares(Board& board, Call call, const std::byte* in, std::byte* o
     Combiner(board, reducer, chunk, first, in + done + first).into(result, last - first);
     board.copier().copy(board.begin(share), result, last - first);
     board.post(call, size_bytes);
-    if (out == nullptr) {
-      board.notify();
+    if (me != root) {
+      board.notify(root);
       continue;
     }
     board.await_all();
@@ -142,25 +142,25 @@ bool reduce_in_shares(Board& board, Call call, const std::byte* in, std::byte* o
   return true;
 }
 
-bool reduce_to(Board& board, Call call, const std::byte* in, std::byte* out,
+bool reduce_to(Board& board, Call call, int root, const std::byte* in, std::byte* out,
                std::int64_t size_bytes, const Reducer& reducer) {
   if (size_bytes * (board.size() - 1) <= kOneStepBytes) [[likely]] {
-    reduce_in_one_step(board, call, in, out, size_bytes, reducer);
+    reduce_in_one_step(board, call, root, in, out, size_bytes, reducer);
     return true;
   }
-  return reduce_in_shares(board, call, in, out, size_bytes, reducer);
+  return reduce_in_shares(board, call, root, in, out, size_bytes, reducer);
 }
 
 }  // namespace
 
 bool allreduce(Board& board, const std::byte* in, std::byte* out, std::int64_t size_bytes,
                const Reducer& reducer) {
-  return reduce_to(board, Call::kAllreduce, in, out, size_bytes, reducer);
+  return reduce_to(board, Call::kAllreduce, board.rank(), in, out, size_bytes, reducer);
 }
 
 bool reduce(Board& board, const std::byte* in, std::byte* out, std::int64_t size_bytes,
             const Reducer& reducer, int root) {
-  return reduce_to(board, Call::kReduce, in, board.rank() == root ? out : nullptr, size_bytes,
+  return reduce_to(board, Call::kReduce, root, in, board.rank() == root ? out : nullptr, size_bytes,
                    reducer);
 }
 

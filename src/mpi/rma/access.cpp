@@ -67,7 +67,7 @@ MPI_Request request_for(WinObject& window, rma::Pending pending) {
     return make_request(nullptr, std::make_unique<WindowOperation>(window, std::move(pending)));
   }
   // Waiting for this request does not poll, and a program may loop on nothing else.
-  rma::load_fence();
+  load_fence();
   window.take_turns();
   return sent_request();
 }

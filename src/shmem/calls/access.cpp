@@ -76,7 +76,7 @@ void get_any(Call call, void* dest, const void* source, std::size_t bytes, int p
     not_null(dest, "dest");
     if (at.here != nullptr) {
       datatype::move_bytes(dest, at.here, bytes);
-      rma::load_fence();
+      load_fence();
       return take_turns(at.here);
     }
     const rma::Pending pending =
@@ -119,7 +119,7 @@ void get_strided(Call call, std::size_t element_bytes, void* dest, const void* s
     not_null(dest, "dest");
     if (at.here != nullptr) {
       from.copy(at.here, to, dest);
-      return rma::load_fence();
+      return load_fence();
     }
     const datatype::TypeRef there = from.type();
     const datatype::TypeRef here = to.type();
@@ -169,7 +169,7 @@ void send_signal(Call call, std::uint64_t* sig_addr, std::uint64_t signal, int s
 }
 
 void fence(Call call) noexcept {
-  rma::store_fence();
+  store_fence();
   if (call.context == SHMEM_CTX_INVALID) return;
   guarded(call, [&](Pe& self) { self.team_of(call.context); });
 }

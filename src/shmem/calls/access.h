@@ -7,9 +7,9 @@
 #include <cstring>
 #include <type_traits>
 
+#include "base/fences.h"
 #include "datatype/move.h"
 #include "datatype/op.h"
-#include "rma/fences.h"
 #include "shmem/calls/call.h"
 
 namespace weft::shmem {
@@ -92,7 +92,7 @@ template <std::size_t kElementBytes, Until kUntil>
     return get_any<kUntil>(call, dest, source, bytes, pe);
   const bool is_word = try_copy_word(dest, reach.here, bytes);
   if (!is_word) datatype::move_bytes(dest, reach.here, bytes);
-  rma::load_fence();
+  load_fence();
   if (is_word) take_turns(reach.here);
 }
 
@@ -124,7 +124,7 @@ template <typename T>
     return get_value_any<T>(call, source, pe);
   T value;
   std::memcpy(&value, reach.here, sizeof value);
-  rma::load_fence();
+  load_fence();
   take_turns(reach.here);
   return value;
 }

@@ -175,7 +175,7 @@ void Pe::destroy_contexts(Team& team) {
 
 void Pe::quiet() {
   complete_remote();
-  rma::full_fence();
+  full_fence();
 }
 
 void end_job(Call call) noexcept {

@@ -2,6 +2,8 @@
 
 #include <sys/mman.h>
 
+#include <utility>
+
 #include "base/error.h"
 
 namespace weft::transport::shm {
@@ -111,10 +113,10 @@ void Link::widen() {
   widening_ = Widening::kSettled;
   Mapping wide =
       answer == Width::kGranted ? try_map_ring(outgoing_ring_.offset(), true) : Mapping();
-  if (!wide) return;
+  if (!wide || !try_write_to_ring(kRingWidens, {}, {}, 0, 0)) return;
   outgoing_ring_ = std::move(wide);
   ring_ = &outgoing_ring_.as<Queue>();
-  is_wide_ = try_write_to_ring(kRingWidens, {}, {}, 0, 0);
+  is_wide_ = true;
 }
 
 Mapping Link::try_map_ring(std::int64_t offset, bool is_wide) const {
@@ -126,21 +128,20 @@ Mapping Link::try_map_ring(std::int64_t offset, bool is_wide) const {
   }
 }
 
+// Both ends change their mapping at the same frame, so that ThreadSanitizer sees one ring.
 void Link::take_own_frame(std::uint8_t kind, Label label) {
-  if (kind == kRingWidens) return incoming_.widen();
   if (kind == kRingFollows) {
     incoming_ring_ =
         host_.segment().map(static_cast<std::int64_t>(label.first), Queue::size_bytes());
     incoming_ = Reader(incoming_ring_.as<Queue>());
-    return;
+  } else if (kind == kMayRingWiden) {
+    granted_ring_ = try_map_ring(incoming_ring_.offset(), true);
+    incoming_ring_.as<Queue>().width.store(granted_ring_ ? Width::kGranted : Width::kRefused,
+                                           std::memory_order_relaxed);
+  } else {
+    incoming_ring_ = std::exchange(granted_ring_, {});
+    incoming_.widen(incoming_ring_.as<Queue>());
   }
-  Width answer = Width::kRefused;
-  if (Mapping wide = try_map_ring(incoming_ring_.offset(), true)) {
-    incoming_ring_ = std::move(wide);
-    incoming_.move_to(incoming_ring_.as<Queue>());
-    answer = Width::kGranted;
-  }
-  incoming_ring_.as<Queue>().width.store(answer, std::memory_order_relaxed);
 }
 
 bool Link::peer_is_attending() const { return peer_.attending.load(std::memory_order_relaxed); }

@@ -123,6 +123,7 @@ class Link final : public transport::Link {
   Mapping inbox_;
   Mapping outgoing_ring_;  // made, though perhaps not yet announced
   Mapping incoming_ring_;
+  Mapping granted_ring_;  // the same, wide, until the peer says that it is
 };
 
 }  // namespace weft::transport::shm

@@ -183,9 +183,11 @@ class Reader {
   Reader() = default;
   explicit Reader(Queue& queue) : queue_(&queue) {}
 
-  // To another mapping of the same queue.
-  void move_to(Queue& queue) { queue_ = &queue; }
-  void widen() { is_wide_ = true; }
+  // `whole` is a longer mapping of the same queue.
+  void widen(Queue& whole) {
+    queue_ = &whole;
+    is_wide_ = true;
+  }
 
   [[nodiscard]] bool is_open() const { return queue_ != nullptr; }
 

@@ -3,7 +3,7 @@
 
 #include <atomic>
 
-namespace weft::rma {
+namespace weft {
 
 // Orders all of this thread's earlier loads and stores before all its later ones.
 inline void full_fence() {
@@ -33,4 +33,4 @@ inline void store_fence() {
 #endif
 }
 
-}  // namespace weft::rma
+}  // namespace weft
