@@ -9,6 +9,7 @@ endif()
 
 function(weft_add_fuzzer name)
   add_executable(${name}_fuzz ${name}_fuzz.cpp)
+  add_dependencies(unit_tests ${name}_fuzz)
   target_link_libraries(${name}_fuzz PRIVATE fuzz_driver ${ARGN})
   add_test(NAME fuzz/${name} COMMAND ${name}_fuzz -runs=10000)
   set_tests_properties(fuzz/${name} PROPERTIES TIMEOUT 120 LABELS fuzz)

@@ -3,6 +3,7 @@
 #   // ranks: 1 2 5                   a test for each count
 #   // also with: WEFT_X=0 WEFT_Y=1   and once more under each of these settings
 #   // labels: heavy                  left out of the sanitizer builds
+#   // labels: heavy huge             and takes gigabytes, so no two such run at once
 #   // breaks rules of: buffering     the kinds of finding to skip in its run under --check
 #   // not checked: REASON            no such run
 # Each is also built for the peers' binary interfaces, and runs there once, with its last count.
@@ -32,6 +33,9 @@ endfunction()
 function(add_run test target ranks labels setting)
   add_test(NAME ${test} COMMAND mpirun --timeout 100 -n ${ranks} $<TARGET_FILE:${target}>)
   set_tests_properties(${test} PROPERTIES TIMEOUT 120 LABELS "mpi;${labels}" ENVIRONMENT "${setting}")
+  if("huge" IN_LIST labels)
+    set_tests_properties(${test} PROPERTIES RESOURCE_LOCK memory)
+  endif()
 endfunction()
 
 foreach(file IN LISTS programs)

@@ -1,6 +1,6 @@
 // Broadcasts of more than 2^31 bytes, on a board and as a message, and blocks as far apart.
 // ranks: 2
-// labels: heavy
+// labels: heavy huge
 #include <sys/mman.h>
 
 #include "check.h"

@@ -1,7 +1,7 @@
 // A message of more than 2^31 items. The sender repeats one small block, so only the receiver needs
 // the memory.
 // ranks: 2
-// labels: heavy
+// labels: heavy huge
 #include "check.h"
 
 enum { kBlockBytes = 100003, kBlocks = 21475 };

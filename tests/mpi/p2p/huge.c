@@ -1,7 +1,7 @@
 // A message and a broadcast of 5 GiB arrive whole.
 // ranks: 2
 // also with: WEFT_SINGLE_COPY=always
-// labels: heavy
+// labels: heavy huge
 #define _GNU_SOURCE
 #include <stdint.h>
 #include <sys/mman.h>
