@@ -2,7 +2,11 @@
 
 #include <cstddef>
 
-#include "datatype/copy_line.h"
+#if defined(__x86_64__)
+#include <cpuid.h>
+#endif
+
+#include "datatype/x86_copies.h"
 
 namespace weft::datatype {
 
@@ -30,15 +34,34 @@ bool are_apart(const void* one, const void* other, std::uintptr_t length) {
   return distance >= length && -distance >= length;
 }
 
+bool is_zen_5_or_later() {
+  unsigned version = 0;
+  unsigned unused = 0;
+  __builtin_cpu_init();
+  __get_cpuid(1, &version, &unused, &unused, &unused);
+  return __builtin_cpu_is("amd") && (version >> 8 & 0xf) + (version >> 20 & 0xff) >= 0x1a;
+}
+
 }  // namespace
+
+// A sanitizer does not see what assembly reads and writes.
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+constexpr bool kIsSanitized = true;
+#else
+constexpr bool kIsSanitized = false;
+#endif
+
+const bool kHasFastStrings = !kIsSanitized && is_zen_5_or_later();
 #endif
 
 void move_long(void* to, const void* from, std::int64_t length) {
 #if defined(__x86_64__)
   if (__builtin_cpu_is("amd") && __builtin_cpu_supports("avx") && length <= kMostByVectorsBytes &&
       are_apart(to, from, length)) {
-    return copy_by_vectors(static_cast<std::byte*>(to), static_cast<const std::byte*>(from),
-                           length);
+    auto* target = static_cast<std::byte*>(to);
+    const auto* source = static_cast<const std::byte*>(from);
+    if (!try_copy_string(target, source, length)) copy_by_vectors(target, source, length);
+    return;
   }
 #endif
   std::memmove(to, from, length);

@@ -9,8 +9,8 @@
 #endif
 
 #include "base/clock.h"
-#include "datatype/copy_line.h"
 #include "datatype/space.h"
+#include "datatype/x86_copies.h"
 
 namespace weft::transport::shm {
 
@@ -39,6 +39,7 @@ constexpr int kMostLead = 2;
 }
 
 void copy_cached(std::byte* to, const std::byte* from, std::int64_t length) {
+  if (datatype::try_copy_string(to, from, length)) return;
   if (__builtin_cpu_supports("avx")) return copy_claiming(to, from, length);
   std::memcpy(to, from, length);
 }
