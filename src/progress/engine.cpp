@@ -1,7 +1,6 @@
 #include "progress/engine.h"
 
 #include <algorithm>
-#include <bit>
 #include <ctime>
 #include <utility>
 
@@ -118,7 +117,8 @@ void Engine::Waiter::step() {
 bool Engine::Waiter::spins_on() {
   if (reason_.background && engine_.settings_.progress_thread != 0) return false;
   if (++idle_steps_ >= kSpinSteps) return false;
-  if (idle_steps_ < kStepsBeforeClock || !std::has_single_bit(unsigned(idle_steps_))) return true;
+  // Not std::has_single_bit, which g++ 12 turns into a call.
+  if (idle_steps_ < kStepsBeforeClock || (idle_steps_ & (idle_steps_ - 1)) != 0) return true;
   const std::int64_t now_ns = monotonic_ns();
   if (idle_steps_ == kStepsBeforeClock) idle_since_ns_ = now_ns;
   if (now_ns - idle_since_ns_ < kSpinNs) return true;

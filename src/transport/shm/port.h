@@ -50,10 +50,13 @@ class Port {
 
   template <typename Sink>
   [[gnu::noinline]] void deliver_from(Reader& reader, const Slot* slot, Sink& sink) {
-    // So that one eager writer cannot keep the reader from its other queues and its own sends.
-    std::int64_t budget = kFirstPartBytes / 4;
+    // So that one eager writer cannot keep the reader from its other queues and its own sends. It
+    // is as much as a poll sends: with less, two ranks that exchange long messages get out of step.
+    constexpr std::int64_t kFrameCostBytes = 4 * kLineBytes;
+    std::int64_t budget = kFirstPartBytes;
     do {
       const Frame frame{slot->writer, slot->kind, slot->label, reader.payload(*slot), slot->length};
+      if (frame.length >= kLongPayloadBytes) reader.fetch_second_slot();
       bool more = true;
       if (frame.kind >= kReservedKind) [[unlikely]] {
         Link& link = sink.local_link(frame.from);
@@ -63,7 +66,7 @@ class Port {
         more = sink.deliver(frame);
       }
       consume(reader, frame.length);
-      budget -= frame.length + kLineBytes;
+      budget -= frame.length + kFrameCostBytes;
       slot = more && budget > 0 ? reader.peek() : nullptr;
     } while (slot != nullptr);
   }

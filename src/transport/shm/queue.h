@@ -172,7 +172,9 @@ struct alignas(4096) Queue {
     slot.writer = writer;
     slot.length = length;
     slot.kind = kind;
-    slot.label = label;
+    // Word by word: copied as a vector by way of the stack, it would wait for all earlier stores.
+    slot.label.first = label.first;
+    opaque(slot).label.second = label.second;
     slot.stamp.store(end.slots, std::memory_order_release);  // pairs with Reader::peek
   }
 };
@@ -201,6 +203,11 @@ class Reader {
   [[nodiscard]] const std::byte* payload(const Slot& slot) const {
     if (slot.length <= kInlineBytes) return slot.payload;
     return queue_->data + head_.after(slot.length, is_wide_).payload_offset(slot.length);
+  }
+
+  // So that its cache miss passes while the oldest frame's payload is copied.
+  void fetch_second_slot() const {
+    __builtin_prefetch(&queue_->slots[(head_.slots + 1) % kQueueSlots]);
   }
 
   // Whether the oldest frame is the last of a run of so many batches.
