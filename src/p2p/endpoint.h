@@ -77,7 +77,7 @@ class Endpoint final : public progress::Lane, private transport::Sink {
     }
     datatype::unpack(ring.payload(*slot), room, 0, length);
     ++channel->received;
-    port_.consume(ring, length);
+    port_.consume(ring, *slot);
     return length;
   }
 

@@ -280,8 +280,8 @@ void Endpoint::send_head(Channel& channel, Transfer& send) {
 std::int64_t Endpoint::piece_bytes(const Channel& channel, const Transfer& send) const {
   if (channel.remote != nullptr) return channel.remote->max_payload_bytes();
   const bool is_one_way = send.attended && !matcher_.has_posted() && channel.awaiting.empty();
-  if (!is_one_way || send.buffer.size_bytes > 4 * kEagerBytes) return transport::kMaxPayloadBytes;
-  return send.buffer.size_bytes < kEagerBytes ? 8 << 10 : 16 << 10;
+  return is_one_way && send.buffer.size_bytes < kEagerBytes ? transport::shm::Cells::kShortBytes
+                                                            : transport::kMaxPayloadBytes;
 }
 
 // True once all of the data has gone.

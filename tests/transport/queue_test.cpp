@@ -67,7 +67,7 @@ TEST(Queue, RefusesAClaimWhenFullAndGivesCreditInBatches) {
   for (std::uint64_t starved = 0; starved == 0; ++consumed) {
     EXPECT_FALSE(queue->try_claim(0, end));
     ASSERT_EQ(reader.peek()->label.first, consumed);
-    starved = reader.consume(0);
+    starved = reader.consume(*reader.peek());
   }
   EXPECT_LT(consumed, kQueueSlots / 2);
   EXPECT_TRUE(queue->try_claim(0, end));
@@ -87,7 +87,7 @@ TEST(Queue, AnIdleReaderAlwaysLeavesRoomForTheLongestFrame) {
     ASSERT_EQ(reader.peek(), nullptr);
     queue->write(end, 0, 0, {}, ConstBuffer::bytes(bytes.data(), length), 0, length, copier);
     ASSERT_EQ(reader.payload(*reader.peek()) == reader.peek()->payload, length <= kInlineBytes);
-    ASSERT_EQ(reader.consume(length), 0U);
+    ASSERT_EQ(reader.consume(*reader.peek()), 0U);
   }
 }
 
@@ -98,6 +98,7 @@ struct CheckingSink {
     EXPECT_EQ(std::vector(frame.payload, frame.payload + frame.length),
               payload_for(frame.label.first, static_cast<std::int64_t>(frame.label.second)));
     ++total;
+    last_place = frame.payload;
     return true;
   }
   Link& local_link(PeerId peer) { return links.try_emplace(peer, host, 0, peer).first->second; }
@@ -106,6 +107,7 @@ struct CheckingSink {
   std::vector<std::uint64_t> counts = std::vector<std::uint64_t>(host.size());
   std::map<PeerId, Link> links;
   std::uint64_t total = 0;
+  const std::byte* last_place = nullptr;
 };
 
 TEST(Link, KeepsOrderWhenWritersMoveToRingsAndWhenNoRingIsLeft) {
@@ -157,11 +159,61 @@ TEST(Link, ARingWidensOnceItsReaderHasSeenALongPayload) {
     while (sink.total < sent) port.poll(sink);
     return (sent - before) * length;
   };
-  EXPECT_LE(bytes_that_fit(kLongPayloadBytes - 1), 2 * kFirstPartBytes);  // the inbox and the ring
+  // The inbox, the cells and the ring.
+  EXPECT_LE(bytes_that_fit(kLongPayloadBytes - 1), 2 * kFirstPartBytes + sizeof(Cells::Short));
   EXPECT_LE(bytes_that_fit(kLongPayloadBytes), kFirstPartBytes);
   bytes_that_fit(kLongPayloadBytes);
   EXPECT_GT(bytes_that_fit(kLongPayloadBytes), kQueueDataBytes - kFirstPartBytes);
   EXPECT_LE(bytes_that_fit(kLongPayloadBytes - 1), kFirstPartBytes);
+}
+
+// One of two ranks that send to each other.
+struct End {
+  End(Segment& segment, PeerId me) : host(segment, me, 2, 0, Settings()), peer(1 - me) {}
+
+  bool try_send(std::uint32_t length) {
+    const auto bytes = payload_for(sent, length);
+    const auto data = ConstBuffer::bytes(bytes.data(), length);
+    if (!sink.local_link(peer).try_send(0, {sent, length}, data, 0, length)) return false;
+    ++sent;
+    return true;
+  }
+
+  Host host;
+  PeerId peer;
+  Port port{host, 0};
+  CheckingSink sink{host};
+  std::uint64_t sent = 0;
+};
+
+TEST(Link, AnAnswerComesInTheCellOfItsQuestion) {
+  Segment segment(control::make_shared_file(), Host::fixed_bytes(2));
+  End one(segment, 0);
+  End other(segment, 1);
+  for (const std::uint32_t length : {std::uint32_t{kMaxPayloadBytes}, Cells::kShortBytes + 1,
+                                     Cells::kShortBytes, kInlineBytes + 1}) {
+    for (std::uint32_t turn = 0; turn < 2 * kFramesBeforeRing; ++turn) {
+      ASSERT_TRUE(one.try_send(length) && other.port.poll(other.sink));
+      ASSERT_TRUE(other.try_send(length) && one.port.poll(one.sink));
+    }
+    EXPECT_EQ(one.sink.last_place, other.sink.last_place) << length;
+  }
+}
+
+TEST(Link, NoCellIsWrittenTwiceWhenBothEndsSendInUnevenBursts) {
+  constexpr std::uint64_t kFrames = 8 * kQueueSlots;
+  Segment segment(control::make_shared_file(), Host::fixed_bytes(2));
+  const auto run = [&](PeerId me) {
+    End end(segment, me);
+    std::mt19937 random(me);
+    while (end.sent < kFrames || end.sink.total < kFrames) {
+      for (int burst = random() % (3 * Cells::kCount); burst > 0 && end.sent < kFrames; --burst)
+        end.try_send(random() % (random() % 2 == 0 ? kMaxPayloadBytes + 1 : 200));
+      if (!end.port.poll(end.sink)) std::this_thread::yield();
+    }
+  };
+  const std::jthread other(run, 1);
+  run(0);
 }
 
 }  // namespace

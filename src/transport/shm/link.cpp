@@ -42,7 +42,8 @@ bool Link::try_write(std::uint8_t kind, Label label, const datatype::ConstBuffer
     }
     const Label place{static_cast<std::uint64_t>(outgoing_ring_.offset()), 0};
     if (!try_write_to_inbox(kRingFollows, place, {}, 0, 0)) return false;
-    ring_ = &outgoing_ring_.as<Queue>();
+    use_outgoing_ring();
+    cells_.take_all_short(outgoing_number());
     tail_ = {};
     inbox_ = {};
   }
@@ -54,6 +55,17 @@ bool Link::try_write_to_ring(std::uint8_t kind, Label label, const datatype::Con
                              std::int64_t offset, std::uint32_t length) {
   if (!tail_.after(length, is_wide_).fits_after(freed_)) freed_ = ring_->load_freed();
   return try_send_to_ring(kind, label, data, offset, length);
+}
+
+bool Link::try_send_in_cell(std::uint8_t kind, Label label, datatype::ConstBuffer data,
+                            std::int64_t offset, std::uint32_t length) {
+  if (!has_ring() || !tail_.after(0).fits_after(freed_)) return false;
+  tail_ = tail_.after(0);
+  const Cell cell = cells_.take_for(length);
+  datatype::pack(data, offset, cells_.address(cell), length);
+  ring_->publish(tail_, me_, kind, label, length, cell);
+  peer_.bell.ring();
+  return true;
 }
 
 bool Link::try_write_to_inbox(std::uint8_t kind, Label label, const datatype::ConstBuffer& data,
@@ -94,10 +106,16 @@ void Link::make_ring() {
   const std::uint32_t rings_before = asked.fetch_add(1, std::memory_order_relaxed);
   if (rings_before >= kMaxRingsPolled) return;
   const bool may_widen = rings_before < kMaxWideRings;
-  const auto offset = host_.segment().allocate(Queue::size_bytes(may_widen));
+  const auto offset = host_.segment().allocate(Ring::size_bytes(may_widen));
   if (!offset) return;
   outgoing_ring_ = try_map_ring(*offset, false);  // without it, the inbox does the same job
   if (may_widen) widening_ = Widening::kPossible;
+}
+
+void Link::use_outgoing_ring() {
+  auto& ring = outgoing_ring_.as<Ring>();
+  ring_ = &ring.queue;
+  cells_.place(outgoing_number(), ring.short_cells, ring.long_cells);
 }
 
 // One step of it. A step that finds no room is taken again before the next long payload.
@@ -115,14 +133,15 @@ void Link::widen() {
       answer == Width::kGranted ? try_map_ring(outgoing_ring_.offset(), true) : Mapping();
   if (!wide || !try_write_to_ring(kRingWidens, {}, {}, 0, 0)) return;
   outgoing_ring_ = std::move(wide);
-  ring_ = &outgoing_ring_.as<Queue>();
+  use_outgoing_ring();
+  cells_.take_all_long(outgoing_number());
   is_wide_ = true;
 }
 
 Mapping Link::try_map_ring(std::int64_t offset, bool is_wide) const {
   if (is_wide && !has_address_space_to_spare()) return {};
   try {
-    return host_.segment().map(offset, Queue::size_bytes(is_wide));
+    return host_.segment().map(offset, Ring::size_bytes(is_wide));
   } catch (const Error&) {
     return {};
   }
@@ -132,16 +151,18 @@ Mapping Link::try_map_ring(std::int64_t offset, bool is_wide) const {
 void Link::take_own_frame(std::uint8_t kind, Label label) {
   if (kind == kRingFollows) {
     incoming_ring_ =
-        host_.segment().map(static_cast<std::int64_t>(label.first), Queue::size_bytes());
-    incoming_ = Reader(incoming_ring_.as<Queue>());
+        host_.segment().map(static_cast<std::int64_t>(label.first), Ring::size_bytes(false));
+    incoming_ = Reader(incoming_ring_.as<Ring>().queue, &cells_);
   } else if (kind == kMayRingWiden) {
     granted_ring_ = try_map_ring(incoming_ring_.offset(), true);
-    incoming_ring_.as<Queue>().width.store(granted_ring_ ? Width::kGranted : Width::kRefused,
-                                           std::memory_order_relaxed);
+    incoming_ring_.as<Ring>().queue.width.store(granted_ring_ ? Width::kGranted : Width::kRefused,
+                                                std::memory_order_relaxed);
   } else {
     incoming_ring_ = std::exchange(granted_ring_, {});
-    incoming_.widen(incoming_ring_.as<Queue>());
+    incoming_.widen(incoming_ring_.as<Ring>().queue);
   }
+  auto& ring = incoming_ring_.as<Ring>();
+  cells_.place(1 - outgoing_number(), ring.short_cells, ring.long_cells);
 }
 
 bool Link::peer_is_attending() const { return peer_.attending.load(std::memory_order_relaxed); }

@@ -31,12 +31,16 @@ class Link final : public transport::Link {
  public:
   // Maps nothing until it is used.
   Link(const Host& host, int lane, PeerId peer);
+  Link(const Link&) = delete;
+  Link& operator=(const Link&) = delete;
 
   // The common case of `try_send`, inline. It fails without a trace if the ring may be full, or if
   // there is none.
   [[gnu::always_inline]] bool try_send_to_ring(std::uint8_t kind, Label label,
                                                const datatype::ConstBuffer& data,
                                                std::int64_t offset, std::uint32_t length) {
+    if (length > kInlineBytes && cells_.holds_one_for(length))
+      return try_send_in_cell(kind, label, data, offset, length);
     const Position end = tail_.after(length, is_wide_);
     if (!end.fits_after(freed_)) [[unlikely]]
       return false;
@@ -98,7 +102,12 @@ class Link final : public transport::Link {
                          std::uint32_t length);
   bool try_write_to_ring(std::uint8_t kind, Label label, const datatype::ConstBuffer& data,
                          std::int64_t offset, std::uint32_t length);
+  bool try_send_in_cell(std::uint8_t kind, Label label, datatype::ConstBuffer data,
+                        std::int64_t offset, std::uint32_t length);
   void make_ring();
+  void use_outgoing_ring();
+  // As `Cells` counts the two rings.
+  [[nodiscard]] int outgoing_number() const { return me_ < peer_id_ ? 0 : 1; }
   [[gnu::cold]] void widen();
   // Empty if address space is short.
   [[nodiscard]] Mapping try_map_ring(std::int64_t offset, bool is_wide) const;
@@ -114,6 +123,7 @@ class Link final : public transport::Link {
   bool is_wide_ = false;
   Widening widening_ = Widening::kSettled;
 
+  Cells cells_;
   Copier copier_;
   const Host& host_;
   int lane_;

@@ -33,8 +33,8 @@ class Port {
   }
 
   // Steps past the oldest frame of one of this port's queues.
-  void consume(Reader& reader, std::uint32_t length) const {
-    if (const std::uint64_t starved = reader.consume(length)) [[unlikely]]
+  void consume(Reader& reader, const Slot& slot) const {
+    if (const std::uint64_t starved = reader.consume(slot)) [[unlikely]]
       host_.wake(starved);
   }
 
@@ -59,13 +59,14 @@ class Port {
       if (frame.length >= kLongPayloadBytes) reader.fetch_second_slot();
       bool more = true;
       if (frame.kind >= kReservedKind) [[unlikely]] {
+        consume(reader, *slot);  // first, as the ring may be mapped anew
         Link& link = sink.local_link(frame.from);
         link.take_own_frame(frame.kind, frame.label);
         if (frame.kind == kRingFollows) rings_.push_back(&link.incoming());
       } else {
         more = sink.deliver(frame);
+        consume(reader, *slot);
       }
-      consume(reader, frame.length);
       budget -= frame.length + kFrameCostBytes;
       slot = more && budget > 0 ? reader.peek() : nullptr;
     } while (slot != nullptr);

@@ -1,7 +1,8 @@
 // A queue of frames in shared memory, with one reader. Modelled in tests/models/queue.pml.
 //
 // A frame takes one cache line: its stamp, its header and up to 40 bytes. A longer payload goes to
-// the next free lines of `data`, a place that both sides work out from the lengths alone. A *ring*
+// the next free lines of `data`, a place that both sides work out from the lengths alone, or to a
+// cell (see cells.h). A *ring*
 // has one writer, which keeps the tail to itself; an *inbox* has many, which advance `claimed`.
 // The tail never leads `freed` by more than the queue holds. All zeros is an empty queue.
 #pragma once
@@ -16,6 +17,7 @@
 #include "base/opaque.h"
 #include "datatype/buffer.h"
 #include "transport/link.h"
+#include "transport/shm/cells.h"
 #include "transport/shm/copier.h"
 
 namespace weft::transport::shm {
@@ -88,6 +90,7 @@ struct alignas(kLineBytes) Slot {
   std::uint16_t writer;
   std::uint16_t length;
   std::uint8_t kind;
+  Cell cell;  // meaningless if the payload is in the slot
   Label label;
   std::byte payload[kInlineBytes];
 };
@@ -111,10 +114,8 @@ struct alignas(4096) Queue {
   alignas(kApartBytes) Slot slots[kQueueSlots];
   alignas(4096) std::byte data[kQueueDataBytes];
 
-  // How much of it must be mapped.
-  static constexpr std::int64_t size_bytes(bool is_wide = false) {
-    return std::int64_t{sizeof(Queue)} - (is_wide ? 0 : kQueueDataBytes - kFirstPartBytes);
-  }
+  // How much of it must be mapped, unless it is wide.
+  static constexpr std::int64_t size_bytes() { return offsetof(Queue, data) + kFirstPartBytes; }
 
   // Acquire pairs with the reader's release: it is done with all that lies before.
   [[nodiscard]] Position load_freed() const {
@@ -169,8 +170,16 @@ struct alignas(4096) Queue {
     } else {
       copier.pack(from, offset, data + end.payload_offset(length), length);
     }
+    publish(end, writer, kind, label, length, kNoCell);
+  }
+
+  // The same, once its payload is in place.
+  [[gnu::always_inline]] void publish(Position end, std::uint16_t writer, std::uint8_t kind,
+                                      Label label, std::uint32_t length, Cell cell) {
+    Slot& slot = slots[(end.slots - 1) % kQueueSlots];
     slot.writer = writer;
     slot.length = length;
+    slot.cell = cell;
     slot.kind = kind;
     // Word by word: copied as a vector by way of the stack, it would wait for all earlier stores.
     slot.label.first = label.first;
@@ -179,11 +188,24 @@ struct alignas(4096) Queue {
   }
 };
 
+// A ring's shared memory.
+struct Ring {
+  Cells::Short short_cells;
+  Queue queue;
+  Cells::Long long_cells;
+
+  // How much of it must be mapped.
+  static constexpr std::int64_t size_bytes(bool is_wide) {
+    return is_wide ? sizeof(Ring) : offsetof(Ring, queue) + Queue::size_bytes();
+  }
+};
+
 // The reader's private side of a queue.
 class Reader {
  public:
   Reader() = default;
-  explicit Reader(Queue& queue) : queue_(&queue) {}
+  // An inbox has no cells.
+  explicit Reader(Queue& queue, Cells* cells = nullptr) : queue_(&queue), cells_(cells) {}
 
   // `whole` is a longer mapping of the same queue.
   void widen(Queue& whole) {
@@ -202,6 +224,7 @@ class Reader {
 
   [[nodiscard]] const std::byte* payload(const Slot& slot) const {
     if (slot.length <= kInlineBytes) return slot.payload;
+    if (slot.cell != kNoCell) return cells_->address(slot.cell);
     return queue_->data + head_.after(slot.length, is_wide_).payload_offset(slot.length);
   }
 
@@ -232,8 +255,10 @@ class Reader {
   }
 
   // Steps past the oldest frame. Returns the starved writers to wake, as a mask.
-  [[nodiscard]] std::uint64_t consume(std::uint32_t length) {
-    head_ = head_.after(length, is_wide_);
+  [[nodiscard]] std::uint64_t consume(const Slot& slot) {
+    const bool is_in_cell = slot.length > kInlineBytes && slot.cell != kNoCell;
+    if (is_in_cell) cells_->keep(slot.cell);
+    head_ = head_.after(is_in_cell ? 0 : slot.length, is_wide_);
     if (head_.slots - freed_.slots < kBatchSlots && head_.bytes - freed_.bytes < kBatchBytes)
         [[likely]] {
       return 0;
@@ -253,6 +278,7 @@ class Reader {
   static_assert(kBatchBytes + 2 * kMaxPayloadBytes <= kFirstPartBytes);
 
   Queue* queue_ = nullptr;
+  Cells* cells_ = nullptr;
   Position head_;
   Position freed_;
   bool is_wide_ = false;
