@@ -16,6 +16,10 @@ bool has_address_space_to_spare() {
   return room != MAP_FAILED && munmap(room, kSpareBytes) == 0;
 }
 
+// Both ends write them. One call costs less than a fault for each page. Before Linux 5.14 it fails,
+// and the faults follow.
+void make_resident(Cells::Long& cells) { madvise(cells, sizeof cells, MADV_POPULATE_WRITE); }
+
 }  // namespace
 
 Link::Link(const Host& host, int lane, PeerId peer)
@@ -134,6 +138,7 @@ void Link::widen() {
   if (!wide || !try_write_to_ring(kRingWidens, {}, {}, 0, 0)) return;
   outgoing_ring_ = std::move(wide);
   use_outgoing_ring();
+  make_resident(outgoing_ring_.as<Ring>().long_cells);
   cells_.take_all_long(outgoing_number());
   is_wide_ = true;
 }
@@ -160,6 +165,7 @@ void Link::take_own_frame(std::uint8_t kind, Label label) {
   } else {
     incoming_ring_ = std::exchange(granted_ring_, {});
     incoming_.widen(incoming_ring_.as<Ring>().queue);
+    make_resident(incoming_ring_.as<Ring>().long_cells);
   }
   auto& ring = incoming_ring_.as<Ring>();
   cells_.place(1 - outgoing_number(), ring.short_cells, ring.long_cells);
