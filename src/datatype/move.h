@@ -2,7 +2,8 @@
 //
 // Between about 2 KiB and the size of the second-level cache, glibc uses `rep movsb`. On Zen 3 that
 // is eight times slower where the target starts 1 to 31 bytes further into its page than the
-// source: as when a large block from malloc is filled from shared memory.
+// source: as when a large block from malloc is filled from shared memory. So vectors do the work,
+// but for the other cases on Zen 5 (see x86_copies.h).
 #pragma once
 
 #include <cstdint>

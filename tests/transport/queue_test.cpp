@@ -1,7 +1,9 @@
 #include "transport/shm/queue.h"
 
 #include <gtest/gtest.h>
+#include <unistd.h>
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <random>
@@ -94,6 +96,7 @@ TEST(Queue, AnIdleReaderAlwaysLeavesRoomForTheLongestFrame) {
 // Rank 0, which checks that each writer's frames come whole and in order.
 struct CheckingSink {
   bool deliver(const Frame& frame) {
+    if (before_reading) before_reading();
     EXPECT_EQ(frame.label.first, counts[frame.from]++);
     EXPECT_EQ(std::vector(frame.payload, frame.payload + frame.length),
               payload_for(frame.label.first, static_cast<std::int64_t>(frame.label.second)));
@@ -108,6 +111,7 @@ struct CheckingSink {
   std::map<PeerId, Link> links;
   std::uint64_t total = 0;
   const std::byte* last_place = nullptr;
+  std::function<void()> before_reading;
 };
 
 TEST(Link, KeepsOrderWhenWritersMoveToRingsAndWhenNoRingIsLeft) {
@@ -198,6 +202,23 @@ TEST(Link, AnAnswerComesInTheCellOfItsQuestion) {
     }
     EXPECT_EQ(one.sink.last_place, other.sink.last_place) << length;
   }
+}
+
+TEST(Link, APayloadInACellOutlivesAWideningDuringItsDelivery) {
+  // A Segment each, since the ends of one would share their mappings.
+  Descriptor file = control::make_shared_file();
+  Segment others_segment(Descriptor(dup(file.get())), Host::fixed_bytes(2));
+  Segment segment(std::move(file), Host::fixed_bytes(2));
+  End one(segment, 0);
+  End other(others_segment, 1);
+  for (std::uint32_t turn = 0; turn < 2 * kFramesBeforeRing; ++turn) {
+    ASSERT_TRUE(one.try_send(100) && other.port.poll(other.sink));
+    ASSERT_TRUE(other.try_send(100) && one.port.poll(one.sink));
+  }
+  ASSERT_TRUE(one.try_send(kLongPayloadBytes) && other.port.poll(other.sink));  // asks, is granted
+  ASSERT_TRUE(other.try_send(100));
+  one.sink.before_reading = [&] { EXPECT_TRUE(one.try_send(kLongPayloadBytes)); };
+  EXPECT_TRUE(one.port.poll(one.sink));
 }
 
 TEST(Link, NoCellIsWrittenTwiceWhenBothEndsSendInUnevenBursts) {

@@ -105,8 +105,11 @@ void Board::await_step(std::int64_t step) {
   for (int rank = 0; rank < size_; ++rank) {
     if (rank == rank_) continue;
     await(rank, [&] {
-      if (!has_posted(rank, step) && bells_[rank_]->may_have_sleeper())
-        watchers_[rank].mask.fetch_or(my_bit, std::memory_order_seq_cst);
+      std::atomic<std::uint64_t>& watchers = watchers_[rank].mask;
+      if (!has_posted(rank, step) && bells_[rank_]->may_have_sleeper() &&
+          (watchers.load(std::memory_order_relaxed) & my_bit) == 0) {
+        watchers.fetch_or(my_bit, std::memory_order_seq_cst);
+      }
       return has_posted(rank, step);
     });
   }

@@ -99,7 +99,8 @@ class Board final : public group::Attachment {
   // Waits until every rank has posted this step, and throws unless all posted the same call and
   // size. Only a rank that need not wait wakes the rest, or each would be woken again by all that
   // leave after it. The fence sees to it that the last to arrive is such a rank.
-  void await_all() {
+  // A root that is `alone` in waiting has nobody to wake.
+  void await_all(bool alone = false) {
     int next = 0;
     const auto all_there = [&] {
       for (; next < size_; ++next) {
@@ -110,7 +111,7 @@ class Board final : public group::Attachment {
       }
       return true;
     };
-    if (engine_.glance(all_there) || (full_fence(), all_there())) notify_all();
+    if (!alone && (engine_.glance(all_there) || (full_fence(), all_there()))) notify_all();
     await(next, all_there);
     all_posted_ = step_;
     if (disagreeing_ >= 0) [[unlikely]]

@@ -149,7 +149,7 @@ void gather_at_root(Board& board, const ConstBuffer& mine, const Blocks& all) {
     board.begin(0);
     board.post(Call::kGather, mine.size_bytes);
     keep_own(mine, all[board.rank()], offset, length);
-    board.await_all();
+    board.await_all(/*alone=*/true);
     keep_pieces(board, all, 1, offset, length);
   } while ((offset += piece) < mine.size_bytes);
   check_room(mine.size_bytes, all[board.rank()]);

@@ -96,7 +96,7 @@ void reduce_in_one_step(Board& board, Call call, int root, const std::byte* in, 
   board.copier().copy(board.begin(size_bytes), in, size_bytes);
   board.post(call, size_bytes);
   if (board.rank() != root) return board.notify(root);
-  board.await_all();
+  board.await_all(/*alone=*/call == Call::kReduce);
   Combiner(board, reducer, size_bytes, 0, in).into(out, size_bytes);
 }
 
@@ -133,7 +133,7 @@ bool reduce_in_shares(Board& board, Call call, int root, const std::byte* in, st
       board.notify(root);
       continue;
     }
-    board.await_all();
+    board.await_all(/*alone=*/call == Call::kReduce);
     for (int from = me + 1; (from = from == ranks ? 0 : from) != me; ++from) {
       copy_bytes(out + done + start_of(from), board.data(from, share),
                  start_of(from + 1) - start_of(from));

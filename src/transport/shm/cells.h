@@ -2,9 +2,9 @@
 //
 // A ring's data lines were last read by the other core, and must be taken back before they are
 // written. The lines that a core has just read are its own already (Zen 5, 64 KiB between two
-// caches by vectors: 5 us against 13). So whoever reads a payload in a
-// *cell* keeps that cell, and answers in it. Each ring brings some, which its writer holds at
-// first. A writer that holds none uses the ring's data area, so nobody ever waits for a cell.
+// caches by vectors: 5 us against 13). So whoever reads a payload in a *cell* keeps that cell, and
+// answers in it. Each ring brings some, which its writer holds at first. A writer that holds none
+// uses the ring's data area, so nobody ever waits for a cell.
 //
 // A cell has one holder, which alone touches it. The frame that names it passes it on.
 #pragma once

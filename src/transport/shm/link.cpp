@@ -136,7 +136,7 @@ void Link::widen() {
   Mapping wide =
       answer == Width::kGranted ? try_map_ring(outgoing_ring_.offset(), true) : Mapping();
   if (!wide || !try_write_to_ring(kRingWidens, {}, {}, 0, 0)) return;
-  outgoing_ring_ = std::move(wide);
+  narrow_ring_ = std::exchange(outgoing_ring_, std::move(wide));
   use_outgoing_ring();
   make_resident(outgoing_ring_.as<Ring>().long_cells);
   cells_.take_all_long(outgoing_number());

@@ -132,6 +132,7 @@ class Link final : public transport::Link {
   std::optional<bool> reachable_;
   Mapping inbox_;
   Mapping outgoing_ring_;  // made, though perhaps not yet announced
+  Mapping narrow_ring_;    // its first mapping, where a frame that is being delivered may still lie
   Mapping incoming_ring_;
   Mapping granted_ring_;  // the same, wide, until the peer says that it is
 };

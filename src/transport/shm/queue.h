@@ -1,10 +1,11 @@
-// A queue of frames in shared memory, with one reader. Modelled in tests/models/queue.pml.
+// A queue of frames in shared memory, with one reader. Modelled, without cells and widening,
+// in tests/models/queue.pml.
 //
 // A frame takes one cache line: its stamp, its header and up to 40 bytes. A longer payload goes to
 // the next free lines of `data`, a place that both sides work out from the lengths alone, or to a
-// cell (see cells.h). A *ring*
-// has one writer, which keeps the tail to itself; an *inbox* has many, which advance `claimed`.
-// The tail never leads `freed` by more than the queue holds. All zeros is an empty queue.
+// cell (see cells.h). A *ring* has one writer, which keeps the tail to itself; an *inbox* has many,
+// which advance `claimed`. The tail never leads `freed` by more than the queue holds. All zeros is
+// an empty queue.
 #pragma once
 
 #include <atomic>

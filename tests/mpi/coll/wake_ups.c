@@ -34,7 +34,6 @@ static void check_sleeps(void (*first)(void), void (*second)(void)) {
   }
   count += sleeps();
   MPI_Allreduce(MPI_IN_PLACE, &count, 1, MPI_LONG, MPI_SUM, MPI_COMM_WORLD);
-  if (!rank_in(MPI_COMM_WORLD)) printf("%g ", count / 96. / kTurns);
   CHECK(count <= (long)size_of(MPI_COMM_WORLD) * kTurns * kWaitsPerTurn * kMostSleepsPerWait);
 }
 
