@@ -22,12 +22,13 @@ bool is_asleep(pid_t thread) {
 void check_rung(int calls, const Body& call) {
   std::atomic<pid_t> sleeper{0};
   in_worlds({2}, [&](World& world) {
+    transport::Bell& bell = world.comm.engine().host().presence(0).bell;
     if (world.rank == 0) {
+      bell.ring();  // an earlier wait may have left it armed
       sleeper = gettid();
       for (int turn = 0; turn < calls; ++turn) call(world);
       return;
     }
-    transport::Bell& bell = world.comm.engine().host().presence(0).bell;
     while (sleeper == 0 || !bell.may_have_sleeper() || !is_asleep(sleeper))
       std::this_thread::yield();
     const std::uint32_t ticket = bell.arm();
