@@ -18,7 +18,10 @@ bool has_address_space_to_spare() {
 
 // Both ends write them. One call costs less than a fault for each page. Before Linux 5.14 it fails,
 // and the faults follow.
-void make_resident(Cells::Long& cells) { madvise(cells, sizeof cells, MADV_POPULATE_WRITE); }
+void make_long_cells_resident(Ring& ring) {
+  madvise(ring.before_long_cells, sizeof ring.before_long_cells + sizeof ring.long_cells,
+          MADV_POPULATE_WRITE);
+}
 
 }  // namespace
 
@@ -138,7 +141,7 @@ void Link::widen() {
   if (!wide || !try_write_to_ring(kRingWidens, {}, {}, 0, 0)) return;
   narrow_ring_ = std::exchange(outgoing_ring_, std::move(wide));
   use_outgoing_ring();
-  make_resident(outgoing_ring_.as<Ring>().long_cells);
+  make_long_cells_resident(outgoing_ring_.as<Ring>());
   cells_.take_all_long(outgoing_number());
   is_wide_ = true;
 }
@@ -165,7 +168,7 @@ void Link::take_own_frame(std::uint8_t kind, Label label) {
   } else {
     incoming_ring_ = std::exchange(granted_ring_, {});
     incoming_.widen(incoming_ring_.as<Ring>().queue);
-    make_resident(incoming_ring_.as<Ring>().long_cells);
+    make_long_cells_resident(incoming_ring_.as<Ring>());
   }
   auto& ring = incoming_ring_.as<Ring>();
   cells_.place(1 - outgoing_number(), ring.short_cells, ring.long_cells);

@@ -193,6 +193,9 @@ struct alignas(4096) Queue {
 struct Ring {
   Cells::Short short_cells;
   Queue queue;
+  // A large block from malloc starts 16 bytes into a page, and a copy to it from the start of a
+  // page is slower (see datatype/move.h).
+  std::byte before_long_cells[2048];
   Cells::Long long_cells;
 
   // How much of it must be mapped.
