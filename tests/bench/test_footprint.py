@@ -21,7 +21,7 @@ def test_a_rank_holds_what_the_formulas_say(program, ranks):
         for column in (1, 2)
     )
     assert frames["start"] == 0 and frames["neighbours"] >= 200
-    assert 100 < kib["start"] < 1.25 * (300 + 0.02 * ranks)
-    assert kib["neighbours"] - kib["start"] < 2 * 420
+    assert 100 < kib["start"] < 1.25 * (290 + 0.02 * ranks)
+    assert kib["neighbours"] - kib["start"] < 2 * 292
     if more:
         assert kib["everyone"] - kib["neighbours"] < 1.25 * 0.8 * ranks
