@@ -2,12 +2,14 @@
 
 import os
 import signal
+import sys
 
 import pytest
 from jobs import finish, messages, read_lines, stat_of, wait_until
 
 WAITS = "sh -c 'echo ready; exec sleep 100'"
 DEAF = "sh -c 'trap \"\" TERM; echo ready; exec sleep 100'"
+HEARS_USR1 = "sh -c 'trap \"echo got; kill \\$!\" USR1; sleep 100 & echo ready; wait; :'"
 
 
 def start_ready(shell, options, ranks=2):
@@ -69,12 +71,38 @@ def test_ranks_are_killed_when_the_grace_time_is_over(shell, option):
 
 
 def test_sigusr1_is_passed_on(shell):
-    job = start_ready(
-        shell, "sh -c 'trap \"echo got; kill \\$!\" USR1; sleep 100 & echo ready; wait; :'"
-    )
+    job = start_ready(shell, HEARS_USR1)
     job.send_signal(signal.SIGUSR1)
     result = finish(job)
     assert (result.returncode, result.stdout) == (0, "got\ngot\n")
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGUSR1])
+def test_a_signal_to_the_group_reaches_a_rank_only_by_way_of_the_agent(shell, number):
+    shell.script(
+        "listen",
+        f"""#!{sys.executable}
+import os, signal
+signal.pthread_sigmask(signal.SIG_BLOCK, [{number:d}])
+print("ready", flush=True)
+print(signal.sigwaitinfo([{number:d}]).si_pid == os.getppid())
+""",
+    )
+    job = start_ready(shell, "./listen")
+    os.killpg(job.pid, number)
+    assert finish(job).stdout == "True\nTrue\n"
+
+
+def test_sigusr1_to_both_of_mpiruns_processes_is_passed_on(shell):
+    job = start_ready(shell, HEARS_USR1)
+    (agent,) = shell.named("weft-agent")
+    os.kill(agent, signal.SIGSTOP)  # so that the first is still unread when the second comes
+    wait_until(lambda: stat_of(agent)[1][0] == "T")
+    os.kill(agent, signal.SIGUSR1)
+    job.send_signal(signal.SIGUSR1)
+    wait_until(lambda: stat_of(job.pid)[1][0] == "S")
+    os.kill(agent, signal.SIGCONT)
+    assert finish(job).stdout == "got\ngot\n"
 
 
 def test_under_nohup_a_hangup_does_nothing(shell):

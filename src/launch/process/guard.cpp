@@ -6,6 +6,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <cerrno>
+
 #include "base/error.h"
 #include "base/log.h"
 #include "launch/clock.h"
@@ -35,10 +37,16 @@ rlimit raise_descriptor_limit() {
   return original;
 }
 
+bool lacks_terminal() {
+  const Descriptor terminal(open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+  return !terminal && errno == ENXIO;
+}
+
 [[noreturn]] void become_agent(const Guarded& process,
                                const std::function<int(const Guarded&)>& agent) {
   prctl(PR_SET_PDEATHSIG, guard_death_signal());
   if (getppid() != process.guard) _exit(kStatusFailure);
+  if (lacks_terminal()) setpgid(0, 0);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   prctl(PR_SET_NAME, "weft-agent");  // so that killing mpirun by name leaves one to clean up
   // The agent must neither stop nor die of its input and output.
@@ -81,6 +89,7 @@ class Guard {
  private:
   void pass_on(const Signal& signal) {
     if (signal.number == SIGINT) was_interrupted_ = true;
+    if (is_users_signal(signal.number)) return queue_signal(agent_, signal.number);
     if (!signal.from_keyboard) kill(agent_, signal.number);
     if (signal.number == SIGTSTP) {
       suffer_signal(SIGTSTP);
@@ -119,7 +128,7 @@ bool Guarded::is_guards_death(const Signal& signal) const {
 }
 
 bool Guarded::is_for_the_ranks(const Signal& signal) const {
-  return (signal.number == SIGUSR1 || signal.number == SIGUSR2) && signal.sender == guard;
+  return is_users_signal(signal.number) && signal.sender == guard;
 }
 
 void Guarded::start_errand() const {

@@ -2,8 +2,9 @@
 // started is the guard: it passes signals on and waits. Its child, the agent, runs the job. When
 // either dies, the other kills every process of the job.
 //
-// Both stay in the shell's process group with the ranks, so the terminal treats the job as it does
-// any pipeline.
+// With a terminal, both stay in the shell's process group with the ranks, so that the terminal
+// treats the job as it does any pipeline. Without one, the agent and the ranks have a group of
+// their own: nothing tells a signal to a group from one to a process, so they would get it twice.
 #pragma once
 
 #include <sys/resource.h>
@@ -23,7 +24,7 @@ struct Inheritance {
 // The agent's process.
 struct Guarded {
   [[nodiscard]] bool is_guards_death(const Signal& signal) const;
-  // SIGUSR1 or SIGUSR2. One that was sent to the whole process group counts once.
+  // SIGUSR1 or SIGUSR2. One that was sent to both the guard and the agent counts once.
   [[nodiscard]] bool is_for_the_ranks(const Signal& signal) const;
   // Has the guard run its errand, and answer with a signal.
   void start_errand() const;

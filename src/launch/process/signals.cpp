@@ -11,6 +11,9 @@ namespace {
 
 constexpr int kEndingSignals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGALRM, SIGXCPU};
 
+// Its value is the number of the signal that it stands for.
+int queued_signal() { return SIGRTMIN + 2; }
+
 void add_unless_ignored(sigset_t& set, int number) {
   struct sigaction action {};
   sigaction(number, nullptr, &action);
@@ -40,7 +43,8 @@ Signals::Signals() {
   sigemptyset(&set);
   for (const int number : kEndingSignals) add_unless_ignored(set, number);
   for (const int number : {SIGUSR1, SIGUSR2, SIGTSTP}) add_unless_ignored(set, number);
-  for (const int number : {SIGCHLD, SIGCONT, SIGWINCH, guard_death_signal(), errand_signal()}) {
+  for (const int number :
+       {SIGCHLD, SIGCONT, SIGWINCH, guard_death_signal(), errand_signal(), queued_signal()}) {
     sigaddset(&set, number);
   }
   pthread_sigmask(SIG_BLOCK, &set, &original_mask_);
@@ -50,9 +54,15 @@ Signals::Signals() {
 std::optional<Signal> Signals::try_take() const {
   signalfd_siginfo info{};
   if (read(signalfd_.get(), &info, sizeof info) != sizeof info) return std::nullopt;
-  const int number = static_cast<int>(info.ssi_signo);
+  int number = static_cast<int>(info.ssi_signo);
+  if (number == queued_signal() && info.ssi_code == SI_QUEUE) number = info.ssi_int;
   const bool has_key = number == SIGINT || number == SIGQUIT || number == SIGTSTP;
   return Signal{number, static_cast<pid_t>(info.ssi_pid), has_key && info.ssi_code == SI_KERNEL};
+}
+
+void queue_signal(pid_t process, int number) {
+  // The user's queue may be full.
+  if (sigqueue(process, queued_signal(), {.sival_int = number}) != 0) kill(process, number);
 }
 
 void block_signal(int number) { change_mask(SIG_BLOCK, number); }

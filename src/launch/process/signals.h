@@ -18,6 +18,7 @@ struct Signal {
 
 // Whether the signal asks the job to end.
 bool is_ending_signal(int number);
+inline bool is_users_signal(int number) { return number == SIGUSR1 || number == SIGUSR2; }
 
 // What the kernel sends the agent when its guard dies.
 int guard_death_signal();
@@ -39,6 +40,8 @@ class Signals {
   Descriptor signalfd_;
 };
 
+// To a process that reads `Signals`. Unlike `kill`, it is not merged with one that is still unread.
+void queue_signal(pid_t process, int number);
 void block_signal(int number);
 // Has the signal take its default action on this process now.
 void suffer_signal(int number);
