@@ -1,7 +1,5 @@
 #include "coll/shared/board.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <memory>
 #include <utility>
@@ -93,23 +91,18 @@ Board::Board(const group::Comm& comm, std::int64_t offset)
   }
 }
 
-// One call costs less than a fault for each page. Before Linux 5.14 it fails, and the faults
-// follow.
 void Board::make_resident() {
   is_resident_ = true;
-  madvise(buffers_ + kBufferBytes * kBuffers * rank_, kBufferBytes * kBuffers, MADV_POPULATE_WRITE);
+  transport::shm::make_resident(buffers_ + kBufferBytes * kBuffers * rank_,
+                                kBufferBytes * kBuffers);
 }
 
 void Board::await_step(std::int64_t step) {
-  const std::uint64_t my_bit = std::uint64_t{1} << (engine_.host().me() % 64);
   for (int rank = 0; rank < size_; ++rank) {
     if (rank == rank_) continue;
     await(rank, [&] {
-      std::atomic<std::uint64_t>& watchers = watchers_[rank].mask;
-      if (!has_posted(rank, step) && bells_[rank_]->may_have_sleeper() &&
-          (watchers.load(std::memory_order_relaxed) & my_bit) == 0) {
-        watchers.fetch_or(my_bit, std::memory_order_seq_cst);
-      }
+      if (!has_posted(rank, step) && bells_[rank_]->may_have_sleeper())
+        engine_.host().try_enlist(watchers_[rank].mask);
       return has_posted(rank, step);
     });
   }

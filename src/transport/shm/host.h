@@ -52,7 +52,14 @@ class Host {
 
   [[nodiscard]] Mapping map_inbox(PeerId peer, int lane) const;
 
-  // Rings each rank whose bit, `rank % 64`, is in the mask.
+  // Sets this rank's bit, `rank % 64`, in a mask for `wake`. False if it was set already.
+  bool try_enlist(std::atomic<std::uint64_t>& mask) const {
+    const std::uint64_t bit = std::uint64_t{1} << (me_ % 64);
+    if ((mask.load(std::memory_order_relaxed) & bit) != 0) return false;
+    mask.fetch_or(bit, std::memory_order_seq_cst);
+    return true;
+  }
+  // Rings each rank whose bit is in the mask.
   [[gnu::cold]] void wake(std::uint64_t mask) const;
 
  private:

@@ -16,11 +16,9 @@ bool has_address_space_to_spare() {
   return room != MAP_FAILED && munmap(room, kSpareBytes) == 0;
 }
 
-// Both ends write them. One call costs less than a fault for each page. Before Linux 5.14 it fails,
-// and the faults follow.
+// Both ends write them.
 void make_long_cells_resident(Ring& ring) {
-  madvise(ring.before_long_cells, sizeof ring.before_long_cells + sizeof ring.long_cells,
-          MADV_POPULATE_WRITE);
+  make_resident(ring.before_long_cells, sizeof ring.before_long_cells + sizeof ring.long_cells);
 }
 
 }  // namespace
@@ -33,10 +31,7 @@ bool Link::try_send(std::uint8_t kind, Label label, const datatype::ConstBuffer&
   if (try_write(kind, label, data, offset, length)) return true;
   // Ask to be woken, then look again: the reader may have made room before it could see the bit.
   std::atomic<std::uint64_t>& starved = (has_ring() ? *ring_ : inbox_.as<Queue>()).starved;
-  const std::uint64_t bit = std::uint64_t{1} << (me_ % 64);
-  if ((starved.load(std::memory_order_relaxed) & bit) != 0) return false;
-  starved.fetch_or(bit, std::memory_order_seq_cst);
-  return try_write(kind, label, data, offset, length);
+  return host_.try_enlist(starved) && try_write(kind, label, data, offset, length);
 }
 
 bool Link::try_write(std::uint8_t kind, Label label, const datatype::ConstBuffer& data,
@@ -134,7 +129,7 @@ void Link::widen() {
   const Width answer = ring_->width.load(std::memory_order_relaxed);
   if (answer == Width::kUnanswered) return;
   freed_ = ring_->load_freed();
-  if (!tail_.after(0).fits_after(freed_)) return;
+  if (!tail_.after(0).fits_after(freed_)) return;  // before the mapping, which is made only once
   widening_ = Widening::kSettled;
   Mapping wide =
       answer == Width::kGranted ? try_map_ring(outgoing_ring_.offset(), true) : Mapping();

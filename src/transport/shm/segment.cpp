@@ -132,6 +132,10 @@ void Segment::discard(std::int64_t offset, std::int64_t bytes) {
   fallocate(file_.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, offset, whole_grains(bytes));
 }
 
+void make_resident(std::byte* start, std::int64_t bytes) {
+  madvise(start, bytes, MADV_POPULATE_WRITE);
+}
+
 std::optional<std::int64_t> SharedBlock::allocate(Segment& segment, std::int64_t bytes) {
   return bytes < kFileBytes ? segment.allocate(block_bytes(bytes)) : std::nullopt;
 }

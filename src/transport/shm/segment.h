@@ -101,6 +101,10 @@ class Segment {
   Mapping allocated_bytes_;  // the shared counter behind `allocate`
 };
 
+// For whole pages of a mapping that will all be written: one call costs less than a fault for each.
+// Before Linux 5.14 it fails, and the faults follow.
+void make_resident(std::byte* start, std::int64_t bytes);
+
 // Zeroed memory that a known number of ranks use, and that the last of them gives back.
 class SharedBlock {
  public:
