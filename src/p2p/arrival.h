@@ -30,12 +30,17 @@ struct Arrival : ListNode {
                     std::int64_t note_bytes = 0) {
     const std::int64_t room_bytes = offer.token == 0 ? offer.size_bytes : note_bytes;
     auto* arrival = new (::operator new(sizeof(Arrival) + room_bytes)) Arrival;
-    arrival->from = from;
-    arrival->number = number;
-    arrival->envelope = envelope;
-    arrival->offer = offer;
-    arrival->filled_bytes = 0;
+    arrival->room_bytes = static_cast<std::int32_t>(room_bytes);
+    arrival->describe(from, number, envelope, offer);
     return Owner(arrival);
+  }
+
+  void describe(PeerId sender, std::uint64_t first_frame, Envelope message, const Offer& terms) {
+    from = sender;
+    number = first_frame;
+    envelope = message;
+    offer = terms;
+    filled_bytes = 0;
   }
 
   [[nodiscard]] bool only_offered() const { return offer.token != 0; }
@@ -54,6 +59,7 @@ struct Arrival : ListNode {
   std::int64_t filled_bytes;
   std::uint64_t number;  // of its first frame, among its channel's
   PeerId from;
+  std::int32_t room_bytes;  // for the payload
 };
 
 }  // namespace weft::p2p

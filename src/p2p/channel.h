@@ -34,6 +34,20 @@ struct Channel : ListNode {
     return !notices.empty() || !queued.empty() || !streaming.empty();
   }
 
+  // Errs towards yes, so as to look at one transfer only.
+  [[nodiscard]] bool awaits_data() const {
+    const Transfer* first = awaiting.first();
+    return first != nullptr && (!first->sends || List<Transfer>::after(*first) != nullptr);
+  }
+  // Whether a local peer seems busy with a long message to this rank.
+  [[nodiscard]] bool is_peer_sending() const {
+    if (filling != nullptr || awaits_data()) return true;
+    const transport::shm::Slot* next =
+        local.incoming().is_open() ? local.incoming().peek() : nullptr;
+    return next != nullptr &&
+           (next->kind == kPush || next->kind == kOffer || next->length > kWholeBytes);
+  }
+
   // What may still be sent inline. It is negative whenever a send must take the general path.
   std::int64_t allowance_bytes = -1;
   // Frames, but for lent ones. They number the messages.

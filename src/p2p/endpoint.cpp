@@ -89,7 +89,7 @@ bool Endpoint::deliver(const transport::Frame& frame) {
   // As in `on_whole`: what follows the end of a message may be for a receive that is about to
   // start.
   if (matcher_.has_posted()) return true;
-  if (frame.kind == kData) return !channel.awaiting.empty();
+  if (frame.kind == kData) return channel.awaits_data();
   return frame.kind != kMore || channel.filling != nullptr || channel.parking != nullptr;
 }
 

@@ -16,6 +16,7 @@
 #include "p2p/matcher.h"
 #include "p2p/note.h"
 #include "p2p/protocol.h"
+#include "p2p/spare_arrivals.h"
 #include "p2p/tally.h"
 #include "p2p/transfer.h"
 #include "progress/engine.h"
@@ -52,6 +53,14 @@ class Endpoint final : public progress::Lane, private transport::Sink {
     return try_send_generally(peer, envelope, data);
   }
 
+  // The same for a caller that will receive next, so that a longer message can go in one frame.
+  [[gnu::always_inline]] bool try_send_in_exchange(PeerId peer, Envelope envelope,
+                                                   datatype::ConstBuffer data) {
+    if (data.size_bytes <= kWholeBytes) [[likely]]
+      return try_send(peer, envelope, data);
+    return try_send_in_cells(peer, envelope, data);
+  }
+
   // Receives the next message from `peer` if it is the wanted one, is short, and is there or comes
   // within a moment. `wanted` has no wildcard. Returns its size, or -1.
   [[gnu::always_inline]] std::int64_t try_receive(PeerId peer, Envelope wanted,
@@ -70,7 +79,7 @@ class Endpoint final : public progress::Lane, private transport::Sink {
     const transport::shm::Slot* slot = ring.peek();
     const auto arrived = [&] { return (slot = ring.peek()) != nullptr; };
     if (slot == nullptr && !(backlogged_.empty() && engine().glance(arrived))) return -1;
-    const std::uint32_t length = slot->length;
+    const std::uint32_t length = slot->payload_bytes();
     if (slot->kind != kWhole || slot->label != wanted.label() || length > room.size_bytes)
         [[unlikely]] {
       return -1;
@@ -219,6 +228,8 @@ class Endpoint final : public progress::Lane, private transport::Sink {
 
   // send.cpp
   bool try_send_generally(PeerId peer, Envelope envelope, datatype::ConstBuffer data);
+  bool try_send_in_cells(PeerId peer, Envelope envelope, datatype::ConstBuffer data);
+  bool try_send_whole(PeerId peer, Envelope envelope, const datatype::ConstBuffer& data);
   void start_send_or_linger(Transfer& send, PeerId peer, Envelope envelope,
                             const datatype::ConstBuffer& data);
   void start_locked(Transfer& send);
@@ -233,8 +244,10 @@ class Endpoint final : public progress::Lane, private transport::Sink {
   bool flush_all();
   bool try_begin(Channel& channel, Transfer& send);
   void send_head(Channel& channel, Transfer& send);
-  [[nodiscard]] std::int64_t piece_bytes(const Channel& channel, const Transfer& send) const;
-  bool try_send_pieces(Channel& channel, Transfer& send, Kind kind, int most_pieces);
+  [[nodiscard]] bool goes_one_way(const Channel& channel, const Transfer& send) const;
+  [[nodiscard]] std::int64_t piece_bytes(const Channel& channel, const Transfer& send,
+                                         std::int64_t left_bytes) const;
+  bool try_send_pieces(Channel& channel, Transfer& send, Kind kind);
   static bool try_lend_pieces(Channel& channel, Transfer& send);
   void on_clear(Channel& channel, const transport::Frame& frame);
 
@@ -281,6 +294,7 @@ class Endpoint final : public progress::Lane, private transport::Sink {
   transport::Troubles& troubles_;
   std::unique_ptr<Faults> faults_;
   NoteReader* note_reader_ = nullptr;
+  SpareArrivals spares_;
 };
 
 }  // namespace weft::p2p

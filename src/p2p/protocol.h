@@ -1,7 +1,7 @@
 // The frames of point-to-point traffic.
 //
 //   short message     kWhole
-//   medium message    kPush, kMore...
+//   medium message    kPush, kMore...,  or kWhole if the link has room for it in one frame
 //   long message      kOffer, then  <- kClear, kData...     (two copies, pipelined)
 //                               or  kHead..., <- kRest, kData...   (likewise; see below)
 //                               or  <- kTaken               (the receiver read it itself)
@@ -54,6 +54,8 @@ struct Offer {
 inline constexpr std::int64_t kWholeBytes = 8 << 10;
 // The longest message that is sent before its receive is known.
 inline constexpr std::int64_t kEagerBytes = 64 << 10;
+// Likewise for contiguous data to another rank of the host, where a handshake would add a tenth.
+inline constexpr std::int64_t kLocalEagerBytes = 128 << 10;
 
 // What a message counts for beyond its payload, so that empty ones are bounded too.
 inline constexpr std::int64_t kEnvelopeBytes = 160;

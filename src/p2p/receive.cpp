@@ -164,7 +164,7 @@ bool Endpoint::fill(Transfer& receive, const std::byte* piece, std::int64_t leng
 }
 
 Arrival& Endpoint::park(Channel& channel, PeerId from, Envelope envelope, std::int64_t size_bytes) {
-  Arrival::Owner owner = Arrival::make(from, channel.received, envelope, {0, size_bytes, 0, 0, 0});
+  Arrival::Owner owner = spares_.make(from, channel.received, envelope, size_bytes);
   Arrival& arrival = *owner;
   matcher_.park(std::move(owner));
   notify_threads();                                                   // one of them may be probing
@@ -199,6 +199,7 @@ void Endpoint::receive_parked(Transfer& receive, Arrival::Owner arrival) {
     channel.filling = &receive;
   }
   release_parked(channel, *arrival);
+  spares_.keep(std::move(arrival));
 }
 
 void Endpoint::release_parked(Channel& channel, const Arrival& arrival) {

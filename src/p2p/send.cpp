@@ -1,6 +1,5 @@
 // The sending half of an endpoint.
 #include <algorithm>
-#include <climits>
 #include <utility>
 
 #include "p2p/endpoint.h"
@@ -10,7 +9,10 @@ namespace weft::p2p {
 namespace {
 
 // Per poll, so that a rank that both sends and receives a long message does them in turn.
-constexpr int kStreamedPieces = 8;
+constexpr std::int64_t kStreamedBytes = 256 << 10;
+// Each piece costs a cache miss for its slot and a new start of the copy. In an exchange of 256 KiB
+// on Zen 5 this is 5 to 10% faster than 32 KiB.
+constexpr std::int64_t kTwoWayPieceBytes = 128 << 10;
 
 // Over a network, so many short nonblocking sends between two polls leave at once, since the
 // program may compute next. The rest are a burst, and share a system call and a packet.
@@ -22,9 +24,12 @@ constexpr int kRenewalsPerLook = 8;
 
 // A longer message would not notice its handshake, so it risks no head that may be dropped.
 constexpr std::int64_t kLongestWithHeadBytes = 1 << 20;
-constexpr int kHeadPieces = 2;
-static_assert(kHeadPieces * transport::kMaxPayloadBytes <= kEagerBytes,
-              "a head never completes a receive");
+constexpr std::int64_t kHeadBytes = 64 << 10;
+static_assert(kHeadBytes <= kEagerBytes, "a head never completes a receive");
+
+std::int64_t eager_bytes(const Channel& channel, const datatype::ConstBuffer& data) {
+  return channel.remote == nullptr && data.contiguous() ? kLocalEagerBytes : kEagerBytes;
+}
 
 void set_data(Transfer& send, const datatype::ConstBuffer& data, SendMode mode, bool attended) {
   send.mode = mode;
@@ -82,8 +87,8 @@ Channel& Endpoint::channel_for_sending(PeerId peer) {
   const bool may_skip = channel.received != channel.received_at_renewal &&
                         !channel.told_to_slow_down && channel.queued.empty();
   channel.blind_renewals = may_skip ? (channel.blind_renewals + 1) % kRenewalsPerLook : 0;
+  channel.received_at_renewal = channel.received;  // first, or one look would lead to the next
   if (channel.sent != 0 && channel.blind_renewals == 0) advance();
-  channel.received_at_renewal = channel.received;
   if (!channel.told_to_slow_down && channel.queued.empty())
     channel.allowance_bytes = kAllowanceBytes;
   return channel;
@@ -91,11 +96,24 @@ Channel& Endpoint::channel_for_sending(PeerId peer) {
 
 bool Endpoint::try_send_generally(PeerId peer, Envelope envelope, datatype::ConstBuffer data) {
   if (data.size_bytes > kWholeBytes) return false;
+  return try_send_whole(peer, envelope, data);
+}
+
+bool Endpoint::try_send_in_cells(PeerId peer, Envelope envelope, datatype::ConstBuffer data) {
+  return data.size_bytes <= kLocalEagerBytes && data.contiguous() &&
+         try_send_whole(peer, envelope, data);
+}
+
+bool Endpoint::try_send_whole(PeerId peer, Envelope envelope, const datatype::ConstBuffer& data) {
   const LockIf guard(threaded(), lock());
   if (is_troubled() && bar_to_send(peer, envelope)) return false;
   if (peer == me_) return try_send_to_self(envelope, data, SendMode::kStandard);
   Channel& channel = channel_for_sending(peer);
   if (channel.allowance_bytes < 0 || !channel.queued.empty()) return false;
+  if (data.size_bytes > kWholeBytes &&
+      (channel.remote != nullptr ||
+       channel.local.most_payload_bytes(data.size_bytes) < data.size_bytes))
+    return false;
   if (!try_send_frame(channel, kWhole, envelope.label(), data, 0, data.size_bytes)) return false;
   channel.allowance_bytes -= data.size_bytes + kEnvelopeBytes;
   if (channel.remote != nullptr) channel.remote->push();
@@ -204,7 +222,7 @@ void Endpoint::queue_frames(Channel& channel) {
     if (channel.allowance_bytes < least_allowance_bytes) break;
     if (send->stage == Transfer::Stage::kQueued && !try_begin(channel, *send)) break;
     const bool pushing = send->stage == Transfer::Stage::kPushing;
-    if (pushing && !try_send_pieces(channel, *send, kMore, INT_MAX)) break;
+    if (pushing && !try_send_pieces(channel, *send, kMore)) break;
     channel.queued.remove(*send);
     if (!pushing) {
       channel.awaiting.push(*send);
@@ -225,7 +243,7 @@ bool Endpoint::stream(Channel& channel) {
       channel.streaming.remove(*send);
       channel.awaiting.push(*send);
     }
-  } else if (try_send_pieces(channel, *send, kData, kStreamedPieces)) {
+  } else if (try_send_pieces(channel, *send, kData)) {
     channel.streaming.remove(*send);
     complete(*send);
     return true;
@@ -238,14 +256,17 @@ bool Endpoint::try_begin(Channel& channel, Transfer& send) {
   const std::int64_t size_bytes = send.buffer.size_bytes;
   const transport::Label label = send.envelope.label();
   send.number = channel.sent + 1;
-  if (size_bytes > kEagerBytes || send.mode != SendMode::kStandard || channel.told_to_slow_down) {
+  if (size_bytes > eager_bytes(channel, send.buffer) || send.mode != SendMode::kStandard ||
+      channel.told_to_slow_down) {
     if (!try_send_offer(channel, send, share_of(channel, send))) return false;
     channel.allowance_bytes -= std::min(size_bytes, kEagerBytes) + kEnvelopeBytes;
     send.stage = Transfer::Stage::kOffered;
     send_head(channel, send);
     return true;
   }
-  const bool whole = size_bytes <= kWholeBytes;
+  const bool whole =
+      size_bytes <= kWholeBytes ||
+      (channel.remote == nullptr && piece_bytes(channel, send, size_bytes) == size_bytes);
   if (whole ? !try_send_frame(channel, kWhole, label, send.buffer, 0, size_bytes)
             : !try_send_value(channel, kPush, label, size_bytes)) {
     return false;
@@ -268,24 +289,32 @@ void Endpoint::send_head(Channel& channel, Transfer& send) {
   }
   // Heads that pile up before a silent peer would leave short messages no room.
   if (std::exchange(channel.received_at_head, channel.received) == channel.received) return;
-  const std::int64_t length = piece_bytes(channel, send);
-  while (send.moved_bytes < kHeadPieces * length &&
-         try_send_frame(channel, kHead, {}, send.buffer, send.moved_bytes, length)) {
+  while (send.moved_bytes < kHeadBytes) {
+    const std::int64_t length = piece_bytes(channel, send, kHeadBytes - send.moved_bytes);
+    if (!try_send_frame(channel, kHead, {}, send.buffer, send.moved_bytes, length)) return;
     send.moved_bytes += length;
   }
 }
 
+bool Endpoint::goes_one_way(const Channel& channel, const Transfer& send) const {
+  return send.attended && !matcher_.has_posted() && channel.awaiting.empty();
+}
+
 // Short pieces let a local receiver start early, which is no use if it is busy sending too. Long
 // ones cost less each.
-std::int64_t Endpoint::piece_bytes(const Channel& channel, const Transfer& send) const {
-  if (channel.remote != nullptr) return channel.remote->max_payload_bytes();
-  const bool is_one_way = send.attended && !matcher_.has_posted() && channel.awaiting.empty();
-  return is_one_way && send.buffer.size_bytes < kEagerBytes ? transport::shm::Cells::kShortBytes
-                                                            : transport::kMaxPayloadBytes;
+std::int64_t Endpoint::piece_bytes(const Channel& channel, const Transfer& send,
+                                   std::int64_t left_bytes) const {
+  if (channel.remote != nullptr) return std::min(left_bytes, channel.remote->max_payload_bytes());
+  if (left_bytes > transport::kMaxPayloadBytes && send.buffer.contiguous() &&
+      channel.is_peer_sending())
+    return channel.local.most_payload_bytes(std::min(left_bytes, kTwoWayPieceBytes));
+  const bool is_short = goes_one_way(channel, send) && send.buffer.size_bytes < kEagerBytes;
+  return std::min(left_bytes,
+                  is_short ? transport::shm::Cells::kShortBytes : transport::kMaxPayloadBytes);
 }
 
 // True once all of the data has gone.
-bool Endpoint::try_send_pieces(Channel& channel, Transfer& send, Kind kind, int most_pieces) {
+bool Endpoint::try_send_pieces(Channel& channel, Transfer& send, Kind kind) {
   if (kind == kMore && channel.remote != nullptr && send.moved_bytes == 0 && send.due_bytes > 0 &&
       send.buffer.contiguous()) {
     if (!channel.remote->try_send_long(kind, {}, send.buffer.data, send.due_bytes)) return false;
@@ -293,20 +322,27 @@ bool Endpoint::try_send_pieces(Channel& channel, Transfer& send, Kind kind, int 
     channel.long_bytes_sent += send.due_bytes;
     return true;
   }
-  const std::int64_t piece = piece_bytes(channel, send);
+  static_assert(kLocalEagerBytes <= kStreamedBytes, "what is pushed goes at once");
+  const bool is_stream = channel.remote == nullptr &&
+                         send.due_bytes > transport::shm::kQueueDataBytes &&
+                         goes_one_way(channel, send);
+  const std::int64_t turn_end_bytes = send.moved_bytes + kStreamedBytes;
   datatype::Space* space = kind == kData ? datatype::space_of(send.buffer) : nullptr;
   if (space != nullptr && send.moved_bytes == 0 && !channel.outflow) [[unlikely]]
     channel.outflow = space->try_outflow(send.buffer, send.due_bytes);
-  for (; send.moved_bytes < send.due_bytes; --most_pieces) {
+  while (send.moved_bytes < send.due_bytes) {
+    if (send.moved_bytes >= turn_end_bytes) return false;
+    const std::int64_t length = piece_bytes(channel, send, send.due_bytes - send.moved_bytes);
     if (space != nullptr && channel.outflow) [[unlikely]] {
-      if (most_pieces == 0 || !try_send_outflow(channel, send, piece)) return false;
+      if (!try_send_outflow(channel, send, length)) return false;
       continue;
     }
-    const std::int64_t length = std::min(piece, send.due_bytes - send.moved_bytes);
-    if (most_pieces == 0 ||
-        !try_send_frame(channel, kind, {send.partner, 0}, send.buffer, send.moved_bytes, length)) {
+    const transport::Label label{send.partner, 0};
+    if (!(is_stream ? channel.local.try_stream(kind, label, send.buffer, send.moved_bytes, length)
+                    : channel.link.try_send(kind, label, send.buffer, send.moved_bytes, length))) {
       return false;
     }
+    ++channel.sent;
     send.moved_bytes += length;
   }
   return true;
@@ -327,6 +363,7 @@ bool Endpoint::try_lend_pieces(Channel& channel, Transfer& send) {
 }
 
 void Endpoint::on_clear(Channel& channel, const transport::Frame& frame) {
+  settle_hesitating();  // first, or the two ranks would take turns instead of both copying
   Transfer& send = transfer_of(frame.label.first);
   note_offer_matched(send);
   send.partner = frame.label.second;

@@ -104,7 +104,7 @@ TEST(Endpoint, ARankThatOnlyStartsLongSendsStillMovesThem) {
   settings.single_copy = SingleCopy::kNever;
   std::atomic<int> to_receive{-1};
   testing::run_ranks(2, settings, [&](world::Process&, group::Comm& world) {
-    Bytes bytes(kEagerBytes + 1);
+    Bytes bytes(kLocalEagerBytes + 1);
     if (world.rank() == 0) {
       std::deque<Transfer> sends;
       do {
@@ -119,7 +119,7 @@ TEST(Endpoint, ARankThatOnlyStartsLongSendsStillMovesThem) {
     receive(world, {0, 0}, buffer_of(bytes), status);
     while (to_receive < 0) std::this_thread::yield();
     while (--to_receive > 0) receive(world, {0, 0}, buffer_of(bytes), status);
-    EXPECT_EQ(status.size_bytes, kEagerBytes + 1);
+    EXPECT_EQ(status.size_bytes, kLocalEagerBytes + 1);
   });
 }
 
@@ -144,7 +144,7 @@ TEST(Endpoint, ALongMessageArrivesWhileItsSenderIsAway) {
   });
 }
 
-constexpr std::int64_t kLongBytes = 4 * transport::kMaxPayloadBytes;
+constexpr std::int64_t kLongBytes = kLocalEagerBytes + transport::kMaxPayloadBytes;
 
 // Sends one long message, whose offer and head are in the ring before the receiver looks. Returns
 // how many frames it took.
@@ -188,11 +188,11 @@ std::uint64_t frames_of_long_message(SingleCopy policy, std::int64_t room_bytes,
 }
 
 TEST(Endpoint, APostedReceiveKeepsTheHeadOfALongMessage) {
-  EXPECT_EQ(frames_of_long_message(SingleCopy::kNever, kLongBytes, true), 5);
+  EXPECT_EQ(frames_of_long_message(SingleCopy::kNever, kLongBytes, true), 6);
 }
 
 TEST(Endpoint, AHeadThatComesBeforeItsReceiveIsSentAgain) {
-  EXPECT_EQ(frames_of_long_message(SingleCopy::kNever, kLongBytes, false), 7);
+  EXPECT_EQ(frames_of_long_message(SingleCopy::kNever, kLongBytes, false), 8);
 }
 
 TEST(Endpoint, AHeadNeverPassesTheEndOfAShortBuffer) {
@@ -201,7 +201,50 @@ TEST(Endpoint, AHeadNeverPassesTheEndOfAShortBuffer) {
 }
 
 TEST(Endpoint, AMessageWithAHeadArrivesWhileItsSenderIsAway) {
-  EXPECT_LE(frames_of_long_message(SingleCopy::kAuto, kLongBytes, true), 5);
+  EXPECT_LE(frames_of_long_message(SingleCopy::kAuto, kLongBytes, true), 6);
+}
+
+TEST(Endpoint, ExchangesOfEverySizeArriveWholeEvenIfTheyComeEarly) {
+  const auto body = [&](world::Process& process, group::Comm& world) {
+    const int peer = 1 - world.rank();
+    const auto message_of = [](int rank, std::int64_t size_bytes) {
+      Bytes bytes(size_bytes);
+      for (std::int64_t at = 0; at < size_bytes; at += 61)
+        bytes[at] = static_cast<char>((at + size_bytes + rank) % 127);
+      return bytes;
+    };
+    for (int round = 0; round < 4; ++round) {
+      for (const std::int64_t edge : {kWholeBytes, transport::kMaxPayloadBytes, kEagerBytes,
+                                      kLocalEagerBytes, 3 * kLocalEagerBytes}) {
+        for (std::int64_t size_bytes = edge - 1; size_bytes <= edge + 1; ++size_bytes) {
+          Bytes mine = message_of(world.rank(), size_bytes);
+          Bytes room(size_bytes);
+          Status status{};
+          while (round % 2 == 1 && process.engine().poll()) {
+          }
+          send_and_receive(world, {peer, 0}, buffer_of(mine), {peer, 0}, buffer_of(room), status);
+          EXPECT_EQ(status.size_bytes, size_bytes);
+          EXPECT_TRUE(room == message_of(peer, size_bytes)) << size_bytes;
+        }
+      }
+    }
+  };
+  testing::run_ranks(2, Settings(), body, 2);
+}
+
+TEST(SpareArrivals, GivesTheMemoryOfALongOneToAnotherOfMuchTheSameSize) {
+  SpareArrivals spares;
+  const Envelope envelope(0, 1, 2);
+  Arrival::Owner first = spares.make(1, 1, envelope, kEagerBytes);
+  const Arrival* place = first.get();
+  first->filled_bytes = kEagerBytes;
+  spares.keep(std::move(first));
+  EXPECT_NE(spares.make(1, 2, envelope, kEagerBytes + 1).get(), place);
+  EXPECT_NE(spares.make(1, 3, envelope, kEagerBytes / 2).get(), place);
+  const Arrival::Owner again = spares.make(1, 4, envelope, kEagerBytes - 1);
+  EXPECT_EQ(again.get(), place);
+  EXPECT_EQ(again->status().size_bytes, kEagerBytes - 1);
+  EXPECT_EQ(again->filled_bytes, 0);
 }
 
 TEST(Endpoint, LongSendsToASilentPeerLeaveRoomForAShortOne) {

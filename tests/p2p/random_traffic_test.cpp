@@ -32,7 +32,8 @@ struct Planned {
 std::vector<Planned> plan(unsigned seed, int source, int destination) {
   std::mt19937 random(seed * 10'000 + source * 100 + destination);
   constexpr std::int64_t kEdges[] = {
-      0, 8, transport::shm::kInlineBytes, 1000, kWholeBytes, kEagerBytes, 300'000};
+      0,      8, transport::shm::kInlineBytes, 1000, kWholeBytes, kEagerBytes, kLocalEagerBytes,
+      300'000};
   std::vector<Planned> messages(random() % 50);
   for (Planned& message : messages) {
     const std::int64_t edge = kEdges[random() % (random() % 4 == 0 ? std::size(kEdges) : 4)];

@@ -183,6 +183,10 @@ struct End {
     return true;
   }
 
+  std::uint32_t most_of(std::int64_t wanted_bytes) {
+    return sink.local_link(peer).most_payload_bytes(wanted_bytes);
+  }
+
   Host host;
   PeerId peer;
   Port port{host, 0};
@@ -202,6 +206,33 @@ TEST(Link, AnAnswerComesInTheCellOfItsQuestion) {
     }
     EXPECT_EQ(one.sink.last_place, other.sink.last_place) << length;
   }
+}
+
+TEST(Cells, ARunHasNoGapAndStaysInOneRing) {
+  constexpr std::int64_t kAll = Cells::kCount * kMaxPayloadBytes;
+  Cells cells;
+  EXPECT_EQ(cells.longest_run_bytes(kAll), kMaxPayloadBytes);
+  cells.take_all_long(0);
+  cells.take_all_long(1);
+  EXPECT_EQ(cells.longest_run_bytes(2 * kAll), kAll);
+  const Cell first = cells.take_for(kMaxPayloadBytes);
+  EXPECT_EQ(cells.take_for(kAll - 2 * kMaxPayloadBytes), first + 1);
+  cells.keep(first, kMaxPayloadBytes);
+  EXPECT_EQ(cells.take_for(kMaxPayloadBytes + 1), first + Cells::kCount);
+  EXPECT_EQ(cells.longest_run_bytes(kAll), kAll - 2 * kMaxPayloadBytes);
+  EXPECT_EQ(cells.take_for(kMaxPayloadBytes), first);
+}
+
+TEST(Link, CellsFromThePeerMakeNoFrameTooLongForAnInbox) {
+  Segment segment(control::make_shared_file(), Host::fixed_bytes(2));
+  End one(segment, 0);
+  End other(segment, 1);
+  constexpr std::uint32_t kRunBytes = 4 * kMaxPayloadBytes;
+  for (std::uint32_t turn = 0; turn < kFramesBeforeRing + 4; ++turn)
+    ASSERT_TRUE(one.try_send(kMaxPayloadBytes) && other.port.poll(other.sink));
+  ASSERT_EQ(one.most_of(kRunBytes), kRunBytes);
+  ASSERT_TRUE(one.try_send(kRunBytes) && other.port.poll(other.sink));
+  EXPECT_EQ(other.most_of(kRunBytes), kMaxPayloadBytes);
 }
 
 TEST(Link, APayloadInACellOutlivesAWideningDuringItsDelivery) {
@@ -229,7 +260,7 @@ TEST(Link, NoCellIsWrittenTwiceWhenBothEndsSendInUnevenBursts) {
     std::mt19937 random(me);
     while (end.sent < kFrames || end.sink.total < kFrames) {
       for (int burst = random() % (3 * Cells::kCount); burst > 0 && end.sent < kFrames; --burst)
-        end.try_send(random() % (random() % 2 == 0 ? kMaxPayloadBytes + 1 : 200));
+        end.try_send(end.most_of(random() % (random() % 2 == 0 ? 3 * kMaxPayloadBytes : 200)));
       if (!end.port.poll(end.sink)) std::this_thread::yield();
     }
   };

@@ -6,9 +6,11 @@
 // answers in it. Each ring brings some, which its writer holds at first. A writer that holds none
 // uses the ring's data area, so nobody ever waits for a cell.
 //
-// A cell has one holder, which alone touches it. The frame that names it passes it on.
+// A cell has one holder, which alone touches it. The frame that names it passes it on. A payload
+// that is longer than a long cell takes a *run* of neighbours.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstddef>
@@ -42,13 +44,24 @@ class Cells {
   void take_all_long(int ring) { held_ |= kOfOneRing << (kFirstLong + ring * kCount); }
 
   [[nodiscard]] bool holds_one_for(std::uint32_t length) const { return held_for(length) != 0; }
+  // How much of `wanted_bytes` the longest run that is held can take; at least one cell's worth.
+  [[nodiscard]] std::int64_t longest_run_bytes(std::int64_t wanted_bytes) const {
+    std::int64_t bytes = kMaxPayloadBytes;
+    for (std::uint64_t starts = held_ & ~kAllShort;
+         bytes < wanted_bytes && (starts = lengthened(starts)) != 0;) {
+      bytes += kMaxPayloadBytes;
+    }
+    return std::min(bytes, wanted_bytes);
+  }
   // The lowest, so that few are in use, and the pieces of a message follow each other in memory.
   Cell take_for(std::uint32_t length) {
-    const int cell = std::countr_zero(held_for(length));
-    held_ &= ~(std::uint64_t{1} << cell);
-    return cell;
+    std::uint64_t starts = held_for(length);
+    for (int cells = cells_in(length); cells > 1; --cells) starts = lengthened(starts);
+    const Cell first = std::countr_zero(starts);
+    held_ &= ~run_of(first, length);
+    return first;
   }
-  void keep(Cell cell) { held_ |= std::uint64_t{1} << cell; }
+  void keep(Cell first, std::uint32_t length) { held_ |= run_of(first, length); }
 
   [[nodiscard]] std::byte* address(Cell cell) const {
     const int ring = cell / kCount % 2;
@@ -60,6 +73,16 @@ class Cells {
   static constexpr int kFirstLong = 2 * kCount;
   static constexpr std::uint64_t kOfOneRing = (std::uint64_t{1} << kCount) - 1;
   static constexpr std::uint64_t kAllShort = (std::uint64_t{1} << kFirstLong) - 1;
+
+  static int cells_in(std::uint32_t length) { return 1 + (length - 1) / kMaxPayloadBytes; }
+  static std::uint64_t run_of(Cell first, std::uint32_t length) {
+    return ((std::uint64_t{1} << cells_in(length)) - 1) << first;
+  }
+  // From where runs of some length start, to where those start that are one cell longer. None
+  // passes from one ring into the other.
+  static std::uint64_t lengthened(std::uint64_t starts) {
+    return starts & starts >> 1 & ~(std::uint64_t{1} << (kFirstLong + kCount - 1));
+  }
 
   [[nodiscard]] std::uint64_t held_for(std::uint32_t length) const {
     return held_ & (length <= kShortBytes ? kAllShort : ~kAllShort);

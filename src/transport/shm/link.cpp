@@ -26,12 +26,29 @@ void make_long_cells_resident(Ring& ring) {
 Link::Link(const Host& host, int lane, PeerId peer)
     : peer_(host.presence(peer)), me_(host.me()), host_(host), lane_(lane), peer_id_(peer) {}
 
+// The reader may have made room before it could see the bit.
+template <typename Write>
+bool Link::try_or_enlist(Write write) {
+  return write() ||
+         (host_.try_enlist((has_ring() ? *ring_ : inbox_.as<Queue>()).starved) && write());
+}
+
 bool Link::try_send(std::uint8_t kind, Label label, const datatype::ConstBuffer& data,
                     std::int64_t offset, std::int64_t length) {
-  if (try_write(kind, label, data, offset, length)) return true;
-  // Ask to be woken, then look again: the reader may have made room before it could see the bit.
-  std::atomic<std::uint64_t>& starved = (has_ring() ? *ring_ : inbox_.as<Queue>()).starved;
-  return host_.try_enlist(starved) && try_write(kind, label, data, offset, length);
+  return try_or_enlist([&] { return try_write(kind, label, data, offset, length); });
+}
+
+bool Link::try_stream(std::uint8_t kind, Label label, const datatype::ConstBuffer& data,
+                      std::int64_t offset, std::int64_t length) {
+  if (!is_wide_) return try_send(kind, label, data, offset, length);
+  return try_or_enlist([&] {
+    look_for_room(length);
+    return try_send_in_ring(kind, label, data, offset, length);
+  });
+}
+
+void Link::look_for_room(std::uint32_t length) {
+  if (!tail_.after(length, is_wide_).fits_after(freed_)) freed_ = ring_->load_freed();
 }
 
 bool Link::try_write(std::uint8_t kind, Label label, const datatype::ConstBuffer& data,
@@ -55,7 +72,7 @@ bool Link::try_write(std::uint8_t kind, Label label, const datatype::ConstBuffer
 
 bool Link::try_write_to_ring(std::uint8_t kind, Label label, const datatype::ConstBuffer& data,
                              std::int64_t offset, std::uint32_t length) {
-  if (!tail_.after(length, is_wide_).fits_after(freed_)) freed_ = ring_->load_freed();
+  look_for_room(length);
   return try_send_to_ring(kind, label, data, offset, length);
 }
 
@@ -72,6 +89,7 @@ bool Link::try_send_in_cell(std::uint8_t kind, Label label, datatype::ConstBuffe
 
 bool Link::try_write_to_inbox(std::uint8_t kind, Label label, const datatype::ConstBuffer& data,
                               std::int64_t offset, std::uint32_t length) {
+  WEFT_ASSERT(length <= kMaxPayloadBytes);
   if (!inbox_) inbox_ = host_.map_inbox(peer_id_, lane_);
   auto& inbox = inbox_.as<Queue>();
   if (host_.expects_failures()) return try_write_in_turn(inbox, kind, label, data, offset, length);

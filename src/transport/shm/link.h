@@ -8,6 +8,7 @@
 // asks, the reader maps the rest and grants it, and the writer says from which frame on it holds.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 
@@ -41,13 +42,7 @@ class Link final : public transport::Link {
                                                std::int64_t offset, std::uint32_t length) {
     if (length > kInlineBytes && cells_.holds_one_for(length))
       return try_send_in_cell(kind, label, data, offset, length);
-    const Position end = tail_.after(length, is_wide_);
-    if (!end.fits_after(freed_)) [[unlikely]]
-      return false;
-    tail_ = end;
-    ring_->write(end, me_, kind, label, data, offset, length, copier_);
-    peer_.bell.ring();
-    return true;
+    return try_send_in_ring(kind, label, data, offset, length);
   }
 
   // Sends a frame that lies in its slot, if there is room and `fill(slot)` is true. That writes the
@@ -80,18 +75,46 @@ class Link final : public transport::Link {
 
   bool try_send(std::uint8_t kind, Label label, const datatype::ConstBuffer& data,
                 std::int64_t offset, std::int64_t length) override;
+  // The same for a piece of a long stream, which never takes a cell. None would come back in time,
+  // and they would only let the writer get further ahead (4 MiB on Zen 5: a tenth slower).
+  bool try_stream(std::uint8_t kind, Label label, const datatype::ConstBuffer& data,
+                  std::int64_t offset, std::int64_t length);
   [[nodiscard]] bool peer_is_attending() const override;
   [[nodiscard]] bool peer_has_ended() const override;
   bool try_read(std::uint64_t address, std::byte* to, std::int64_t length) override;
+
+  // How much of so many bytes the next frame may carry. That can be more than kMaxPayloadBytes.
+  [[nodiscard]] std::int64_t most_payload_bytes(std::int64_t wanted_bytes) const {
+    // Cells may have come from the peer's ring, but only a ring of our own can name them.
+    return has_ring() ? cells_.longest_run_bytes(wanted_bytes)
+                      : std::min(wanted_bytes, kMaxPayloadBytes);
+  }
 
   [[nodiscard]] bool has_ring() const { return ring_ != nullptr; }
 
   // The peer's ring to us, which is open once its kRingFollows frame has been read.
   [[nodiscard]] Reader& incoming() { return incoming_; }
+  [[nodiscard]] const Reader& incoming() const { return incoming_; }
   void take_own_frame(std::uint8_t kind, Label label);
 
  private:
   enum class Widening : std::uint8_t { kPossible, kAsked, kSettled };
+
+  [[gnu::always_inline]] bool try_send_in_ring(std::uint8_t kind, Label label,
+                                               const datatype::ConstBuffer& data,
+                                               std::int64_t offset, std::uint32_t length) {
+    const Position end = tail_.after(length, is_wide_);
+    if (!end.fits_after(freed_)) [[unlikely]]
+      return false;
+    tail_ = end;
+    ring_->write(end, me_, kind, label, data, offset, length, copier_);
+    peer_.bell.ring();
+    return true;
+  }
+  // Calls `write` again if it finds no room, after asking to be woken.
+  template <typename Write>
+  bool try_or_enlist(Write write);
+  void look_for_room(std::uint32_t length);
 
   bool try_write(std::uint8_t kind, Label label, const datatype::ConstBuffer& data,
                  std::int64_t offset, std::uint32_t length);

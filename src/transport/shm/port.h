@@ -55,7 +55,8 @@ class Port {
     constexpr std::int64_t kFrameCostBytes = 4 * kLineBytes;
     std::int64_t budget = kFirstPartBytes;
     do {
-      const Frame frame{slot->writer, slot->kind, slot->label, reader.payload(*slot), slot->length};
+      const Frame frame{slot->writer, slot->kind, slot->label, reader.payload(*slot),
+                        slot->payload_bytes()};
       if (frame.length >= kLongPayloadBytes) reader.fetch_second_slot();
       bool more = true;
       if (frame.kind >= kReservedKind) [[unlikely]] {

@@ -94,9 +94,19 @@ struct alignas(kLineBytes) Slot {
   Cell cell;  // meaningless if the payload is in the slot
   Label label;
   std::byte payload[kInlineBytes];
+
+  // `length` is this for a run of cells, whose length takes the place of a payload.
+  static constexpr std::uint16_t kRun = UINT16_MAX;
+  [[nodiscard]] std::uint32_t payload_bytes() const {
+    if (length != kRun) [[likely]]
+      return length;
+    std::uint32_t bytes = 0;
+    std::memcpy(&bytes, payload, sizeof bytes);
+    return bytes;
+  }
 };
 static_assert(sizeof(Slot) == kLineBytes);
-static_assert(kMaxPayloadBytes <= UINT16_MAX && kQueueSlots < UINT16_MAX);
+static_assert(kMaxPayloadBytes < Slot::kRun && kQueueSlots < UINT16_MAX);
 
 enum class Width : std::uint8_t { kUnanswered, kGranted, kRefused };
 
@@ -178,6 +188,10 @@ struct alignas(4096) Queue {
   [[gnu::always_inline]] void publish(Position end, std::uint16_t writer, std::uint8_t kind,
                                       Label label, std::uint32_t length, Cell cell) {
     Slot& slot = slots[(end.slots - 1) % kQueueSlots];
+    if (cell != kNoCell && length > kMaxPayloadBytes) {
+      std::memcpy(slot.payload, &length, sizeof length);
+      length = Slot::kRun;
+    }
     slot.writer = writer;
     slot.length = length;
     slot.cell = cell;
@@ -261,7 +275,7 @@ class Reader {
   // Steps past the oldest frame. Returns the starved writers to wake, as a mask.
   [[nodiscard]] std::uint64_t consume(const Slot& slot) {
     const bool is_in_cell = slot.length > kInlineBytes && slot.cell != kNoCell;
-    if (is_in_cell) cells_->keep(slot.cell);
+    if (is_in_cell) cells_->keep(slot.cell, slot.payload_bytes());
     head_ = head_.after(is_in_cell ? 0 : slot.length, is_wide_);
     if (head_.slots - freed_.slots < kBatchSlots && head_.bytes - freed_.bytes < kBatchBytes)
         [[likely]] {

@@ -2,7 +2,7 @@
 // ranks: 1 2
 #include "check.h"
 
-enum { kBytes = 100000, kRoom = kBytes + MPI_BSEND_OVERHEAD };
+enum { kBytes = 200000, kRoom = kBytes + MPI_BSEND_OVERHEAD };
 static unsigned char out[kBytes], in[kBytes];
 static char room[kRoom];
 static int peer;
@@ -15,7 +15,7 @@ static void fill_the_buffer(void) {
   CHECK_EQ(MPI_Bsend(out, kBytes, MPI_BYTE, peer, 0, comm), MPI_SUCCESS);
   memset(out, 0, kBytes);
   CHECK_ERROR(MPI_Bsend(out, kBytes, MPI_BYTE, peer, 0, comm), MPI_ERR_BUFFER,
-              "the message has 100000 bytes, but the attached buffer has");
+              "the message has 200000 bytes, but the attached buffer has");
 }
 
 static void start_receive(void) {

@@ -6,7 +6,7 @@
 
 #include "check.h"
 
-enum { kThreads = 6, kRounds = 300, kLongest = 100000, kSharedTag = 1000 };
+enum { kThreads = 6, kRounds = 300, kLongest = 200000, kSharedTag = 1000 };
 static MPI_Comm comms[kThreads];
 static int left, right;
 static long long sums[kThreads];
