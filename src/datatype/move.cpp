@@ -13,7 +13,7 @@ namespace weft::datatype {
 #if defined(__x86_64__)
 namespace {
 
-// The second-level cache of Zen 4 and 5. Beyond it the library has better ways.
+// The second-level cache of Zen 4 and 5. Beyond it the library has better ways than vectors.
 constexpr std::int64_t kMostByVectorsBytes = 1 << 20;
 
 // The first and the last line overlap the others, which are aligned in the target.
@@ -56,12 +56,11 @@ const bool kHasFastStrings = !kIsSanitized && is_zen_5_or_later();
 
 void move_long(void* to, const void* from, std::int64_t length) {
 #if defined(__x86_64__)
-  if (__builtin_cpu_is("amd") && __builtin_cpu_supports("avx") && length <= kMostByVectorsBytes &&
-      are_apart(to, from, length)) {
+  if (__builtin_cpu_is("amd") && __builtin_cpu_supports("avx") && are_apart(to, from, length)) {
     auto* target = static_cast<std::byte*>(to);
     const auto* source = static_cast<const std::byte*>(from);
-    if (!try_copy_string(target, source, length)) copy_by_vectors(target, source, length);
-    return;
+    if (try_copy_string(target, source, length)) return;
+    if (length <= kMostByVectorsBytes) return copy_by_vectors(target, source, length);
   }
 #endif
   std::memmove(to, from, length);

@@ -40,6 +40,19 @@ TEST(Board, KeepsAMixedSequenceApartWithACoreEach) {
   in_worlds({2, 4}, run_mixed_sequence, Host::kRoomy);
 }
 
+TEST(Board, ALongCollectiveCanFollowAnAlltoallOfAnyNumberOfSteps) {
+  const auto body = [](World& world) {
+    const auto way = [&](const auto& plan) { perform(world.comm, plan); };
+    for (int steps = 1; steps <= 10; ++steps) {
+      Trial trial = world.draw(steps * (128 << 10) / world.size - 100);
+      trial.in_place = steps % 3 == 0;
+      check_alltoall(world, trial, {}, way);
+      check_bcast(world, world.draw(100'000), {}, way);
+    }
+  };
+  in_worlds({2, 3}, body, Host::kRoomy);
+}
+
 TEST(Board, ComesOnlyToACommunicatorThatKeepsUsingCollectives) {
   for (const int wanted : {0, 1}) {
     Settings settings;

@@ -2,8 +2,8 @@
 //
 // A collective is a series of *steps*, which all ranks count alike. In each, every rank posts one
 // note, with or without data, and reads the notes that it needs. Only its owner writes a note or a
-// buffer. Posting a step also says "I have finished reading all earlier steps", which is how an
-// owner knows that it may reuse them.
+// buffer, but see `Table`. Posting a step also says "I have finished reading all earlier steps",
+// which is how an owner knows that it may reuse them.
 #pragma once
 
 #include <array>
@@ -66,12 +66,33 @@ class Board final : public group::Attachment {
     if (step_ - kNotes >= all_posted_) [[unlikely]]
       await_step(step_ - kNotes / 2);
     if (length <= kInlineBytes) return note(rank_).payload;
-    std::int64_t& last_use = buffer_last_used_[step_ % kBuffers];
+    std::int64_t& last_use = buffer_last_used_[turn() % kBuffers];
     if (last_use >= all_posted_) await_step(last_use + 1);
     last_use = step_;
     if (!is_resident_ && spreads(length)) [[unlikely]]
       make_resident();
     return buffer(rank_, length);
+  }
+
+  // All ranks' buffers of one step, as a square of blocks with a row for each owner. Later steps of
+  // the same collective may go on using it: a rank may write any block that it alone has just read.
+  struct Table {
+    [[nodiscard]] std::byte* block(int row, int column) const {
+      return first + row * kBufferBytes * kBuffers + column * block_bytes;
+    }
+
+    std::byte* first;
+    std::int64_t block_bytes;
+  };
+  // Of this step, which began with a long block for each rank.
+  [[nodiscard]] Table table(std::int64_t block_bytes) const {
+    return {buffer(0, block_bytes * size_), block_bytes};
+  }
+  // Starts a step that goes on using the buffers of the one before.
+  void begin_on_table() {
+    ++steps_on_tables_;
+    begin(0);
+    buffer_last_used_[turn() % kBuffers] = step_;
   }
 
   // `size_bytes` is of the whole collective, for the readers to check or to follow. After this,
@@ -181,15 +202,18 @@ class Board final : public group::Attachment {
     return notes_[static_cast<std::size_t>(rank) * kNotes + step % kNotes];
   }
   [[nodiscard]] Note& note(int rank) const { return note_at(rank, step_); }
+  // Which picks the buffer. Two steps in a row never begin with the same one.
+  [[nodiscard]] std::int64_t turn() const { return step_ - steps_on_tables_; }
   // On a busy board long postings take turns in a buffer, as they do in a wide ring.
   [[nodiscard]] bool spreads(std::int64_t length) const {
     return length >= transport::shm::kLongPayloadBytes && step_ >= kStepsBeforeSpreading;
   }
   [[gnu::cold]] void make_resident();
   [[nodiscard]] std::byte* buffer(int rank, std::int64_t length) const {
-    std::byte* start = buffers_ + (std::int64_t{rank} * kBuffers + step_ % kBuffers) * kBufferBytes;
+    std::byte* start =
+        buffers_ + (std::int64_t{rank} * kBuffers + turn() % kBuffers) * kBufferBytes;
     if (!spreads(length)) return start;
-    return start + step_ / kBuffers * std::bit_ceil<std::uint64_t>(length) % kBufferBytes;
+    return start + turn() / kBuffers * std::bit_ceil<std::uint64_t>(length) % kBufferBytes;
   }
   [[nodiscard]] bool has_posted(int rank, std::int64_t step) const {
     return note_at(rank, step).step.load(std::memory_order_acquire) >= step;
@@ -220,6 +244,7 @@ class Board final : public group::Attachment {
   int rank_;
   int size_;
   std::int64_t step_ = 0;
+  std::int64_t steps_on_tables_ = 0;
   std::int64_t all_posted_ = 0;  // a step that all ranks are known to have posted
   std::uint64_t signature_ = 0;
   int disagreeing_ = -1;

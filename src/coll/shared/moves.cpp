@@ -106,14 +106,41 @@ bool receive_from_root(Board& board, Call call, const Buffer& room, int count, i
   return true;
 }
 
-// Keeps this rank's piece of what each other rank has posted. Each starts with its neighbour, so
-// that they do not all read the same lines at once.
+// Each starts with its neighbour, so that they do not all read the same lines at once.
+template <typename Visit>
+void for_other_ranks(const Board& board, Visit visit) {
+  const int me = board.rank();
+  for (int rank = me + 1; (rank = rank == board.size() ? 0 : rank) != me; ++rank) visit(rank);
+}
+
+// Keeps this rank's piece of what each other rank has posted.
 void keep_pieces(const Board& board, const Blocks& in, int count, std::int64_t offset,
                  std::int64_t length) {
-  const int me = board.rank();
-  const int index = count == 1 ? 0 : me;
-  for (int from = me + 1; (from = from == board.size() ? 0 : from) != me; ++from) {
+  const int index = count == 1 ? 0 : board.rank();
+  for_other_ranks(board, [&](int from) {
     keep(board.data(from, length * count) + index * length, in[from], offset, length);
+  });
+}
+
+// The steps of an all-to-all after its first. Each rank writes where it has just read, since those
+// lines are its own already (see transport/shm/cells.h). So the table is transposed at each step.
+void exchange_the_rest(Board& board, const ConstBlocks& out, const Blocks& in, std::int64_t piece) {
+  const int me = board.rank();
+  const std::int64_t size_bytes = out[0].size_bytes;
+  const Board::Table table = board.table(piece);
+  bool is_transposed = true;
+  const auto block = [&](int from, int to) {
+    return is_transposed ? table.block(to, from) : table.block(from, to);
+  };
+  for (std::int64_t offset = piece; offset < size_bytes; offset += piece) {
+    const std::int64_t length = std::min(piece, size_bytes - offset);
+    board.begin_on_table();
+    for_other_ranks(board, [&](int to) { datatype::pack(out[to], offset, block(me, to), length); });
+    board.post(Call::kAlltoall, size_bytes);
+    keep_own(out[me], in[me], offset, length);
+    board.await_all();
+    for_other_ranks(board, [&](int from) { keep(block(from, me), in[from], offset, length); });
+    is_transposed = !is_transposed;
   }
 }
 
@@ -136,7 +163,8 @@ bool exchange(Board& board, Call call, const ConstBlocks& out, int count, const 
     board.await_all();
     if (offset == 0 && Board::takes_votes(size_bytes) && board.has_any_declined()) return false;
     keep_pieces(board, in, count, offset, length);
-  } while ((offset += piece) < size_bytes);
+  } while ((offset += piece) < size_bytes && count == 1);
+  if (offset < size_bytes) exchange_the_rest(board, out, in, piece);
   check_room(size_bytes, in[me]);
   return true;
 }
