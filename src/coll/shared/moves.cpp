@@ -11,11 +11,17 @@ using datatype::Buffer;
 using datatype::ConstBuffer;
 
 // How much of each of `blocks` blocks goes into one step. Every rank works it out alike. With a
-// core each, readers should start while the writer still writes, unless all are writers; on a
-// crowded host each step costs a round of context switches, so there should be few.
+// core each, readers should start while the writer still writes, unless they have copies of their
+// own to make; on a crowded host each step costs a round of context switches, so there should be
+// few.
 std::int64_t move_piece_bytes(const Board& board, Call call, std::int64_t block_bytes, int blocks) {
-  std::int64_t step_bytes = block_bytes * blocks <= (128 << 10) ? 16 << 10 : 64 << 10;
-  if (call == Call::kAllgather || call == Call::kAlltoall) step_bytes = 128 << 10;
+  const std::int64_t total_bytes = block_bytes * blocks;
+  std::int64_t step_bytes = 64 << 10;
+  if (call == Call::kAllgather || call == Call::kAlltoall) {
+    if (blocks == 1 || total_bytes > (128 << 10)) step_bytes = 128 << 10;
+  } else if (call != Call::kGather && total_bytes <= (128 << 10)) {
+    step_bytes = total_bytes < (64 << 10) ? 16 << 10 : 32 << 10;
+  }
   if (board.crowded()) step_bytes = Board::kBufferBytes;
   const std::int64_t piece = std::max<std::int64_t>(step_bytes / blocks, 4 << 10);
   return std::min(piece, Board::kBufferBytes / blocks);
@@ -124,7 +130,8 @@ void keep_pieces(const Board& board, const Blocks& in, int count, std::int64_t o
 
 // The steps of an all-to-all after its first. Each rank writes where it has just read, since those
 // lines are its own already (see transport/shm/cells.h). So the table is transposed at each step.
-void exchange_the_rest(Board& board, const ConstBlocks& out, const Blocks& in, std::int64_t piece) {
+void exchange_the_rest(Board& board, Call call, const ConstBlocks& out, const Blocks& in,
+                       std::int64_t piece) {
   const int me = board.rank();
   const std::int64_t size_bytes = out[0].size_bytes;
   const Board::Table table = board.table(piece);
@@ -136,7 +143,7 @@ void exchange_the_rest(Board& board, const ConstBlocks& out, const Blocks& in, s
     const std::int64_t length = std::min(piece, size_bytes - offset);
     board.begin_on_table();
     for_other_ranks(board, [&](int to) { datatype::pack(out[to], offset, block(me, to), length); });
-    board.post(Call::kAlltoall, size_bytes);
+    board.post(call, size_bytes);
     keep_own(out[me], in[me], offset, length);
     board.await_all();
     for_other_ranks(board, [&](int from) { keep(block(from, me), in[from], offset, length); });
@@ -164,7 +171,7 @@ bool exchange(Board& board, Call call, const ConstBlocks& out, int count, const 
     if (offset == 0 && Board::takes_votes(size_bytes) && board.has_any_declined()) return false;
     keep_pieces(board, in, count, offset, length);
   } while ((offset += piece) < size_bytes && count == 1);
-  if (offset < size_bytes) exchange_the_rest(board, out, in, piece);
+  if (offset < size_bytes) exchange_the_rest(board, call, out, in, piece);
   check_room(size_bytes, in[me]);
   return true;
 }
@@ -205,7 +212,11 @@ void gather(Board& board, const ConstBuffer& mine, const Blocks& all, int root) 
 }
 
 bool allgather(Board& board, const ConstBuffer& mine, const Blocks& all) {
-  return exchange(board, Call::kAllgather, ConstBlocks(mine, 0), 1, all);
+  // Between two ranks it is an all-to-all, whose later steps are faster.
+  const bool is_long_pair =
+      board.size() == 2 &&
+      mine.size_bytes > move_piece_bytes(board, Call::kAllgather, mine.size_bytes, 2);
+  return exchange(board, Call::kAllgather, ConstBlocks(mine, 0), is_long_pair ? 2 : 1, all);
 }
 
 bool alltoall(Board& board, const ConstBlocks& out, const Blocks& in) {
