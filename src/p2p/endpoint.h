@@ -61,6 +61,10 @@ class Endpoint final : public progress::Lane, private transport::Sink {
     return try_send_in_cells(peer, envelope, data);
   }
 
+  // A send to this rank and the receive that matches it, as at a periodic boundary. False if any
+  // other message or receive might come between them. The data fits.
+  bool try_pass_to_self(const datatype::ConstBuffer& data, const datatype::Buffer& room);
+
   // Receives the next message from `peer` if it is the wanted one, is short, and is there or comes
   // within a moment. `wanted` has no wildcard. Returns its size, or -1.
   [[gnu::always_inline]] std::int64_t try_receive(PeerId peer, Envelope wanted,

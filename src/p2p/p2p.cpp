@@ -84,10 +84,15 @@ void receive_and_wait(const group::Comm& comm, Address from, datatype::Buffer ro
 
 void send_and_receive(const group::Comm& comm, Address to, datatype::ConstBuffer data, Address from,
                       datatype::Buffer room, Status& status) {
+  const bool is_to_self = to.rank == comm.rank() && !comm.is_inter();
+  if (is_to_self && from.rank == to.rank && from.tag == to.tag &&
+      data.size_bytes <= room.size_bytes && Endpoint::of(comm).try_pass_to_self(data, room)) {
+    status = {to.rank, to.tag, data.size_bytes};
+    return;
+  }
   // To another rank, sending first gets the message going sooner. To oneself, it would be parked.
-  const bool sent =
-      (to.rank != comm.rank() || comm.is_inter()) &&
-      Endpoint::of(comm).try_send_in_exchange(comm.peers().peer(to.rank), outgoing(comm, to), data);
+  const bool sent = !is_to_self && Endpoint::of(comm).try_send_in_exchange(
+                                       comm.peers().peer(to.rank), outgoing(comm, to), data);
   if (sent) return receive(comm, from, room, status);
   const datatype::TypeRef type(room.scattered);
   Transfer receive;

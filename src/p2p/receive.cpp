@@ -256,7 +256,7 @@ void Endpoint::accept(Transfer& receive, PeerId from, Envelope envelope, const O
   if (channel.has_failed) return end_with(receive, blame(envelope, from));
   if (offer.share_bytes != 0 && try_fetch(receive, note.first(offer.share_bytes))) return;
   receive.keeps_head = is_last_frame && channel.remote == nullptr && receive.buffer.contiguous() &&
-                       receive.due_bytes > kEagerBytes;
+                       receive.due_bytes > kHeadBytes;
   if (receive.keeps_head) channel.heading = &receive;
   const SingleCopy policy = engine().settings().single_copy;
   if (policy == SingleCopy::kNever || offer.address == 0 || !receive.buffer.contiguous() ||
@@ -316,6 +316,15 @@ bool Endpoint::settle_hesitating() {
     moved = true;
   }
   return moved;
+}
+
+bool Endpoint::try_pass_to_self(const datatype::ConstBuffer& data, const datatype::Buffer& room) {
+  {
+    const LockIf guard(threaded(), lock());
+    if (is_troubled() || matcher_.has_posted() || matcher_.has_parked()) return false;
+  }
+  datatype::copy(data, room, data.size_bytes);
+  return true;
 }
 
 bool Endpoint::try_send_to_self(Envelope envelope, const datatype::ConstBuffer& data,

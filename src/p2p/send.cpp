@@ -24,8 +24,6 @@ constexpr int kRenewalsPerLook = 8;
 
 // A longer message would not notice its handshake, so it risks no head that may be dropped.
 constexpr std::int64_t kLongestWithHeadBytes = 1 << 20;
-constexpr std::int64_t kHeadBytes = 64 << 10;
-static_assert(kHeadBytes <= kEagerBytes, "a head never completes a receive");
 
 std::int64_t eager_bytes(const Channel& channel, const datatype::ConstBuffer& data) {
   return channel.remote == nullptr && data.contiguous() ? kLocalEagerBytes : kEagerBytes;
@@ -282,8 +280,8 @@ bool Endpoint::try_begin(Channel& channel, Transfer& send) {
 void Endpoint::send_head(Channel& channel, Transfer& send) {
   send.moved_bytes = 0;
   const std::int64_t size_bytes = send.buffer.size_bytes;
-  if (size_bytes <= kEagerBytes || size_bytes > kLongestWithHeadBytes ||
-      !send.buffer.contiguous() || !channel.local.has_ring() || engine().crowded() ||
+  if (size_bytes <= kHeadBytes || size_bytes > kLongestWithHeadBytes || !send.buffer.contiguous() ||
+      !channel.local.has_ring() || engine().crowded() ||
       engine().settings().single_copy == SingleCopy::kAlways) {
     return;
   }

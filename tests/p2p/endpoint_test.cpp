@@ -192,12 +192,12 @@ TEST(Endpoint, APostedReceiveKeepsTheHeadOfALongMessage) {
 }
 
 TEST(Endpoint, AHeadThatComesBeforeItsReceiveIsSentAgain) {
-  EXPECT_EQ(frames_of_long_message(SingleCopy::kNever, kLongBytes, false), 8);
+  EXPECT_EQ(frames_of_long_message(SingleCopy::kNever, kLongBytes, false), 10);
 }
 
 TEST(Endpoint, AHeadNeverPassesTheEndOfAShortBuffer) {
-  EXPECT_EQ(frames_of_long_message(SingleCopy::kNever, 100, true), 4);
-  EXPECT_EQ(frames_of_long_message(SingleCopy::kNever, kEagerBytes + 1, true), 4);
+  EXPECT_EQ(frames_of_long_message(SingleCopy::kNever, 100, true), 6);
+  EXPECT_EQ(frames_of_long_message(SingleCopy::kNever, kHeadBytes + 1, true), 6);
 }
 
 TEST(Endpoint, AMessageWithAHeadArrivesWhileItsSenderIsAway) {
