@@ -58,7 +58,7 @@ void Exchange::start(p2p::SendBuffer* attached) {
 
 bool Exchange::may_rely_on_buffering() const {
   return !checker_.reporter.wants(Kind::kBuffering) && parts_.out->mode != Mode::kSynchronous &&
-         parts_.out->data.size_bytes <= p2p::kEagerBytes;
+         parts_.out->data.size_bytes <= p2p::kLocalEagerBytes;
 }
 
 void Exchange::start_send(p2p::SendBuffer* attached) {

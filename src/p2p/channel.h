@@ -34,6 +34,10 @@ struct Channel : ListNode {
     return !notices.empty() || !queued.empty() || !streaming.empty();
   }
 
+  [[nodiscard]] std::int64_t eager_bytes(const datatype::ConstBuffer& data) const {
+    return remote == nullptr && data.contiguous() ? kLocalEagerBytes : kEagerBytes;
+  }
+
   // Errs towards yes, so as to look at one transfer only.
   [[nodiscard]] bool awaits_data() const {
     const Transfer* first = awaiting.first();

@@ -54,7 +54,7 @@ struct Offer {
 inline constexpr std::int64_t kWholeBytes = 8 << 10;
 // The longest message that is sent before its receive is known.
 inline constexpr std::int64_t kEagerBytes = 64 << 10;
-// Likewise for contiguous data to another rank of the host, where a handshake would add a tenth.
+// Likewise for contiguous data within a host, where a handshake would add a tenth.
 inline constexpr std::int64_t kLocalEagerBytes = 128 << 10;
 // Only a longer message has a head, and only a longer receive keeps it, so it completes none.
 inline constexpr std::int64_t kHeadBytes = 128 << 10;

@@ -337,7 +337,7 @@ bool Endpoint::try_send_to_self(Envelope envelope, const datatype::ConstBuffer& 
     complete(*receive);
     return true;
   }
-  if (mode == SendMode::kSynchronous || data.size_bytes > kEagerBytes ||
+  if (mode == SendMode::kSynchronous || data.size_bytes > channel.eager_bytes(data) ||
       channel.telling_to_slow_down) {
     return false;
   }

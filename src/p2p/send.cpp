@@ -25,10 +25,6 @@ constexpr int kRenewalsPerLook = 8;
 // A longer message would not notice its handshake, so it risks no head that may be dropped.
 constexpr std::int64_t kLongestWithHeadBytes = 1 << 20;
 
-std::int64_t eager_bytes(const Channel& channel, const datatype::ConstBuffer& data) {
-  return channel.remote == nullptr && data.contiguous() ? kLocalEagerBytes : kEagerBytes;
-}
-
 void set_data(Transfer& send, const datatype::ConstBuffer& data, SendMode mode, bool attended) {
   send.mode = mode;
   send.attended = attended;
@@ -254,7 +250,7 @@ bool Endpoint::try_begin(Channel& channel, Transfer& send) {
   const std::int64_t size_bytes = send.buffer.size_bytes;
   const transport::Label label = send.envelope.label();
   send.number = channel.sent + 1;
-  if (size_bytes > eager_bytes(channel, send.buffer) || send.mode != SendMode::kStandard ||
+  if (size_bytes > channel.eager_bytes(send.buffer) || send.mode != SendMode::kStandard ||
       channel.told_to_slow_down) {
     if (!try_send_offer(channel, send, share_of(channel, send))) return false;
     channel.allowance_bytes -= std::min(size_bytes, kEagerBytes) + kEnvelopeBytes;

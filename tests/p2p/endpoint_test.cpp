@@ -232,6 +232,62 @@ TEST(Endpoint, ExchangesOfEverySizeArriveWholeEvenIfTheyComeEarly) {
   testing::run_ranks(2, Settings(), body, 2);
 }
 
+TEST(Endpoint, AVeryLongSendArrivesWholeWhileItsReceiverSendsToo) {
+  constexpr int kAnswers = 8;
+  const auto body = [&](world::Process&, group::Comm& world) {
+    Bytes message(4 << 20);
+    for (std::size_t at = 0; at < message.size(); at += 61)
+      message[at] = static_cast<char>(at % 127);
+    Bytes answer(2 * kWholeBytes);
+    Status status{};
+    for (int round = 0; round < 6; ++round) {
+      if (world.rank() == 0) {
+        send(world, {1, 0}, buffer_of(message));
+        for (int count = 0; count < kAnswers; ++count)
+          receive(world, {1, 0}, buffer_of(answer), status);
+        continue;
+      }
+      Bytes room(message.size());
+      Transfer transfer;
+      probe(world, {0, 0});
+      start_receive(world, transfer, {0, 0}, buffer_of(room));
+      for (int count = 0; count < kAnswers; ++count) send(world, {0, 0}, buffer_of(answer));
+      wait(world, transfer);
+      EXPECT_TRUE(room == message);
+    }
+  };
+  testing::run_ranks(2, Settings(), body, 2);
+}
+
+TEST(Endpoint, AnExchangeWithItselfOvertakesNoMessageAndNoReceive) {
+  testing::run_ranks(1, [&](world::Process&, group::Comm& world) {
+    Bytes earlier(kLocalEagerBytes, 'a');
+    Bytes later(10, 'b');
+    Bytes room(kLocalEagerBytes);
+    Status status{};
+    const auto exchange = [&](Bytes& data) {
+      send_and_receive(world, {0, 5}, buffer_of(data), {0, 5}, buffer_of(room), status);
+      return Bytes(room.begin(), room.begin() + status.size_bytes);
+    };
+    Bytes nothing;
+    EXPECT_EQ(exchange(nothing), nothing);
+    EXPECT_EQ(exchange(later), later);
+    EXPECT_EQ(status.tag, 5);
+
+    send(world, {0, 5}, buffer_of(earlier));
+    EXPECT_TRUE(exchange(later) == earlier);
+    receive(world, {0, 5}, buffer_of(room), status);
+    EXPECT_EQ(status.size_bytes, 10);
+
+    Transfer first;
+    Bytes first_room(later.size());
+    start_receive(world, first, {kAnySource, kAnyTag}, buffer_of(first_room));
+    EXPECT_FALSE(Endpoint::of(world).try_pass_to_self(buffer_of(later), buffer_of(room)));
+    send(world, {0, 5}, buffer_of(later));
+    EXPECT_EQ(first_room, later);
+  });
+}
+
 TEST(SpareArrivals, GivesTheMemoryOfALongOneToAnotherOfMuchTheSameSize) {
   SpareArrivals spares;
   const Envelope envelope(0, 1, 2);

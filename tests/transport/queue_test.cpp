@@ -235,6 +235,26 @@ TEST(Link, CellsFromThePeerMakeNoFrameTooLongForAnInbox) {
   EXPECT_EQ(other.most_of(kRunBytes), kMaxPayloadBytes);
 }
 
+TEST(Link, AStreamLeavesTheCellsAloneButForAPieceThatNeedsARun) {
+  Segment segment(control::make_shared_file(), Host::fixed_bytes(2));
+  End one(segment, 0);
+  End other(segment, 1);
+  for (std::uint32_t turn = 0; turn < kFramesBeforeRing + 4; ++turn)
+    ASSERT_TRUE(one.try_send(kMaxPayloadBytes) && other.port.poll(other.sink));
+  const std::uint32_t held_bytes = one.most_of(kQueueDataBytes);
+  const auto stream = [&](std::uint32_t length) {
+    const auto bytes = payload_for(one.sent, length);
+    const auto data = ConstBuffer::bytes(bytes.data(), length);
+    ASSERT_TRUE(one.sink.local_link(1).try_stream(0, {one.sent++, length}, data, 0, length));
+    EXPECT_TRUE(other.port.poll(other.sink));
+  };
+  stream(kMaxPayloadBytes);
+  EXPECT_EQ(one.most_of(kQueueDataBytes), held_bytes);
+  stream(4 * kMaxPayloadBytes);
+  stream(kMaxPayloadBytes);
+  EXPECT_EQ(one.most_of(kQueueDataBytes), held_bytes - 4 * kMaxPayloadBytes);
+}
+
 TEST(Link, APayloadInACellOutlivesAWideningDuringItsDelivery) {
   // A Segment each, since the ends of one would share their mappings.
   Descriptor file = control::make_shared_file();

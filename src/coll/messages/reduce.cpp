@@ -68,7 +68,8 @@ Task allreduce_doubling(Team team, Operands operands) {
     partial.combine();
   }
   for (int bit = 1; bit < seat.leaves(); bit *= 2) {
-    team.start_send(seat.partner(bit), partial.values(partial.whole()));  // the partner may wait
+    // First, as the partner may be waiting.
+    team.start_send(seat.partner(bit), partial.values(partial.whole()));
     partial.start_taking(seat.partner(bit), partial.whole());
     co_await team.finish();
     partial.combine();

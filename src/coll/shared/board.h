@@ -202,7 +202,7 @@ class Board final : public group::Attachment {
     return notes_[static_cast<std::size_t>(rank) * kNotes + step % kNotes];
   }
   [[nodiscard]] Note& note(int rank) const { return note_at(rank, step_); }
-  // Which picks the buffer. Two steps in a row never begin with the same one.
+  // Which picks the buffer. It stands still while a table is in use, so the next step gets another.
   [[nodiscard]] std::int64_t turn() const { return step_ - steps_on_tables_; }
   // On a busy board long postings take turns in a buffer, as they do in a wide ring.
   [[nodiscard]] bool spreads(std::int64_t length) const {

@@ -40,7 +40,7 @@ bool Link::try_send(std::uint8_t kind, Label label, const datatype::ConstBuffer&
 
 bool Link::try_stream(std::uint8_t kind, Label label, const datatype::ConstBuffer& data,
                       std::int64_t offset, std::int64_t length) {
-  if (!is_wide_) return try_send(kind, label, data, offset, length);
+  if (!is_wide_ || length > kMaxPayloadBytes) return try_send(kind, label, data, offset, length);
   return try_or_enlist([&] {
     look_for_room(length);
     return try_send_in_ring(kind, label, data, offset, length);
@@ -89,7 +89,6 @@ bool Link::try_send_in_cell(std::uint8_t kind, Label label, datatype::ConstBuffe
 
 bool Link::try_write_to_inbox(std::uint8_t kind, Label label, const datatype::ConstBuffer& data,
                               std::int64_t offset, std::uint32_t length) {
-  WEFT_ASSERT(length <= kMaxPayloadBytes);
   if (!inbox_) inbox_ = host_.map_inbox(peer_id_, lane_);
   auto& inbox = inbox_.as<Queue>();
   if (host_.expects_failures()) return try_write_in_turn(inbox, kind, label, data, offset, length);

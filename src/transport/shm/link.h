@@ -75,8 +75,9 @@ class Link final : public transport::Link {
 
   bool try_send(std::uint8_t kind, Label label, const datatype::ConstBuffer& data,
                 std::int64_t offset, std::int64_t length) override;
-  // The same for a piece of a long stream, which never takes a cell. None would come back in time,
-  // and they would only let the writer get further ahead (4 MiB on Zen 5: a tenth slower).
+  // The same for a piece of a long stream, which takes cells only if it needs a run. None would
+  // come back in time, and they would only let the writer get further ahead (4 MiB on Zen 5: a
+  // tenth slower).
   bool try_stream(std::uint8_t kind, Label label, const datatype::ConstBuffer& data,
                   std::int64_t offset, std::int64_t length);
   [[nodiscard]] bool peer_is_attending() const override;

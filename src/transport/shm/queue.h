@@ -14,6 +14,7 @@
 #include <cstdint>
 #include <cstring>
 
+#include "base/error.h"
 #include "base/lock.h"
 #include "base/opaque.h"
 #include "datatype/buffer.h"
@@ -179,6 +180,7 @@ struct alignas(4096) Queue {
     if (length <= kInlineBytes) {
       datatype::pack(from, offset, slot.payload, length);
     } else {
+      WEFT_ASSERT(length <= kMaxPayloadBytes);
       copier.pack(from, offset, data + end.payload_offset(length), length);
     }
     publish(end, writer, kind, label, length, kNoCell);
