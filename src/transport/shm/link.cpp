@@ -42,12 +42,15 @@ bool Link::try_stream(std::uint8_t kind, Label label, const datatype::ConstBuffe
                       std::int64_t offset, std::int64_t length) {
   if (!is_wide_ || length > kMaxPayloadBytes) return try_send(kind, label, data, offset, length);
   return try_or_enlist([&] {
-    look_for_room(length);
+    prepare_room(length);
     return try_send_in_ring(kind, label, data, offset, length);
   });
 }
 
-void Link::look_for_room(std::uint32_t length) {
+// Payloads of a whole cell soon outrun the cells, and would then meet a fault for each page.
+void Link::prepare_room(std::uint32_t length) {
+  if (is_wide_ && length >= kMaxPayloadBytes && !std::exchange(is_data_resident_, true))
+    make_resident(ring_->data, sizeof ring_->data);
   if (!tail_.after(length, is_wide_).fits_after(freed_)) freed_ = ring_->load_freed();
 }
 
@@ -72,7 +75,7 @@ bool Link::try_write(std::uint8_t kind, Label label, const datatype::ConstBuffer
 
 bool Link::try_write_to_ring(std::uint8_t kind, Label label, const datatype::ConstBuffer& data,
                              std::int64_t offset, std::uint32_t length) {
-  look_for_room(length);
+  prepare_room(length);
   return try_send_to_ring(kind, label, data, offset, length);
 }
 

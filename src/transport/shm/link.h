@@ -115,7 +115,7 @@ class Link final : public transport::Link {
   // Calls `write` again if it finds no room, after asking to be woken.
   template <typename Write>
   bool try_or_enlist(Write write);
-  void look_for_room(std::uint32_t length);
+  void prepare_room(std::uint32_t length);
 
   bool try_write(std::uint8_t kind, Label label, const datatype::ConstBuffer& data,
                  std::int64_t offset, std::uint32_t length);
@@ -145,6 +145,7 @@ class Link final : public transport::Link {
   Reader incoming_;
   std::uint16_t me_;
   bool is_wide_ = false;
+  bool is_data_resident_ = false;
   Widening widening_ = Widening::kSettled;
 
   Cells cells_;
