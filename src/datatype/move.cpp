@@ -1,5 +1,6 @@
 #include "datatype/move.h"
 
+#include <algorithm>
 #include <cstddef>
 
 #if defined(__x86_64__)
@@ -53,6 +54,24 @@ constexpr bool kIsSanitized = false;
 
 const bool kHasFastStrings = !kIsSanitized && is_zen_5_or_later();
 #endif
+
+void copy_past_caches(std::byte* to, const std::byte* from, std::int64_t length) {
+#if defined(__x86_64__)
+  const std::int64_t head = std::min(length, -reinterpret_cast<std::intptr_t>(to) & 63);
+  std::memcpy(to, from, head);
+  std::int64_t done = head;
+  for (; done + 64 <= length; done += 64) {
+    const auto* in = reinterpret_cast<const __m128i*>(from + done);
+    auto* out = reinterpret_cast<__m128i*>(to + done);
+#pragma GCC unroll 4
+    for (int part = 0; part < 4; ++part) _mm_stream_si128(out + part, _mm_loadu_si128(in + part));
+  }
+  std::memcpy(to + done, from + done, length - done);
+  _mm_sfence();  // a release store does not order these stores
+#else
+  std::memcpy(to, from, length);
+#endif
+}
 
 void move_long(void* to, const void* from, std::int64_t length) {
 #if defined(__x86_64__)

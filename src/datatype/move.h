@@ -6,6 +6,7 @@
 // but for the other cases on Zen 5 (see x86_copies.h).
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <cstring>
 
@@ -14,6 +15,9 @@ namespace weft::datatype {
 inline constexpr std::int64_t kLongMoveBytes = 2 << 10;
 
 void move_long(void* to, const void* from, std::int64_t length);
+
+// Leaves the target in main memory, where the processor can. The two must not overlap.
+void copy_past_caches(std::byte* to, const std::byte* from, std::int64_t length);
 
 [[gnu::always_inline]] inline void move_bytes(void* to, const void* from, std::int64_t length) {
   if (length >= kLongMoveBytes) return move_long(to, from, length);

@@ -53,6 +53,16 @@ TEST(Board, ALongCollectiveCanFollowAnAlltoallOfAnyNumberOfSteps) {
   in_worlds({2, 3}, body, Host::kRoomy);
 }
 
+TEST(Board, AnExchangeTooLongForTheCachesKeepsItsOwnBlock) {
+  const auto body = [](World& world) {
+    const auto way = [&](const auto& plan) { perform(world.comm, plan); };
+    for (const bool in_place : {false, true}) {
+      check_alltoall(world, {(4 << 20) + 8, 0, in_place, false, false, 1}, {}, way);
+    }
+  };
+  in_worlds({2}, body, Host::kRoomy);
+}
+
 TEST(Board, ComesOnlyToACommunicatorThatKeepsUsingCollectives) {
   for (const int wanted : {0, 1}) {
     Settings settings;

@@ -135,6 +135,12 @@ void exchange_the_rest(Board& board, Call call, const ConstBlocks& out, const Bl
   const int me = board.rank();
   const std::int64_t size_bytes = out[0].size_bytes;
   const Board::Table table = board.table(piece);
+  // With as much again to send, no core's share of a cache holds this. The rank's own block then
+  // stays out of it, and leaves more room for the rest.
+  constexpr std::int64_t kUncachedBytes = 8 << 20;
+  const bool spares_cache = size_bytes * board.size() >= kUncachedBytes && out[me].contiguous() &&
+                            in[me].contiguous() && in[me].size_bytes >= size_bytes &&
+                            !same_place(out[me], in[me]);
   bool is_transposed = true;
   const auto block = [&](int from, int to) {
     return is_transposed ? table.block(to, from) : table.block(from, to);
@@ -144,7 +150,11 @@ void exchange_the_rest(Board& board, Call call, const ConstBlocks& out, const Bl
     board.begin_on_table();
     for_other_ranks(board, [&](int to) { datatype::pack(out[to], offset, block(me, to), length); });
     board.post(call, size_bytes);
-    keep_own(out[me], in[me], offset, length);
+    if (spares_cache) {
+      datatype::copy_past_caches(in[me].data + offset, out[me].data + offset, length);
+    } else {
+      keep_own(out[me], in[me], offset, length);
+    }
     board.await_all();
     for_other_ranks(board, [&](int from) { keep(block(from, me), in[from], offset, length); });
     is_transposed = !is_transposed;

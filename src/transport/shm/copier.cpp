@@ -9,6 +9,7 @@
 #endif
 
 #include "base/clock.h"
+#include "datatype/move.h"
 #include "datatype/space.h"
 #include "datatype/x86_copies.h"
 
@@ -44,24 +45,10 @@ void copy_cached(std::byte* to, const std::byte* from, std::int64_t length) {
   std::memcpy(to, from, length);
 }
 
-void copy_bypassing(std::byte* to, const std::byte* from, std::int64_t length) {
-  const std::int64_t head = -reinterpret_cast<std::intptr_t>(to) & 63;
-  std::memcpy(to, from, head);
-  std::int64_t done = head;
-  for (; done + 64 <= length; done += 64) {
-    const auto* in = reinterpret_cast<const __m128i*>(from + done);
-    auto* out = reinterpret_cast<__m128i*>(to + done);
-#pragma GCC unroll 4
-    for (int part = 0; part < 4; ++part) _mm_stream_si128(out + part, _mm_loadu_si128(in + part));
-  }
-  std::memcpy(to + done, from + done, length - done);
-  _mm_sfence();  // a release store does not order these stores
-}
-
 std::int64_t timed_ns_per_mib(bool bypassing, std::byte* to, const std::byte* from,
                               std::int64_t length) {
   const std::int64_t start_ns = monotonic_ns();
-  bypassing ? copy_bypassing(to, from, length) : copy_cached(to, from, length);
+  bypassing ? datatype::copy_past_caches(to, from, length) : copy_cached(to, from, length);
   _mm_mfence();
   return ((monotonic_ns() - start_ns) << 20) / length;
 }
@@ -83,7 +70,7 @@ void Copier::copy_long(std::byte* to, const std::byte* from, std::int64_t length
     const bool settled = record.lead_of_bypassing == (won ? kMostLead + 1 : -kMostLead);
     record.copies_until_trial = (settled ? kCopiesPerSettledTrial : kCopiesPerTrial) - 2;
   } else if (record.lead_of_bypassing > 0) {
-    copy_bypassing(to, from, length);
+    datatype::copy_past_caches(to, from, length);
   } else {
     copy_cached(to, from, length);
   }
