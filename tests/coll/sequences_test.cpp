@@ -57,10 +57,10 @@ TEST(Board, AnExchangeTooLongForTheCachesKeepsItsOwnBlock) {
   const auto body = [](World& world) {
     const auto way = [&](const auto& plan) { perform(world.comm, plan); };
     for (const bool in_place : {false, true}) {
-      check_alltoall(world, {(4 << 20) + 8, 0, in_place, false, false, 1}, {}, way);
+      check_alltoall(world, {(1 << 20) + 8, 0, in_place, false, false, 1}, {}, way);
     }
   };
-  in_worlds({2}, body, Host::kRoomy);
+  in_worlds({8}, body, Host::kRoomy);
 }
 
 TEST(Board, ComesOnlyToACommunicatorThatKeepsUsingCollectives) {
