@@ -19,6 +19,15 @@ constexpr int kCollectivesBeforeBoard = 8;
 // does not get one for each.
 constexpr int kMaxBlocks = 128;
 
+using transport::shm::Cells;
+
+// What each of two ranks brings. For the gap, see transport::shm::Ring.
+struct OwnCells {
+  Cells::Short short_cells;
+  std::byte before_long_cells[2048];
+  Cells::Long long_cells;
+};
+
 const char* name_of(std::uint64_t signature) {
   constexpr const char* kNames[] = {"a barrier",    "a broadcast",      "a reduce",
                                     "an allreduce", "a reduce-scatter", "a gather",
@@ -34,7 +43,9 @@ std::int64_t Board::notes_bytes(int size) {
 }
 
 std::int64_t Board::total_bytes(int size) {
-  return notes_bytes(size) + kBufferBytes * kBuffers * size;
+  const std::int64_t cells_bytes = size == 2 ? 2 * sizeof(OwnCells) : 0;
+  return notes_bytes(size) + kBufferBytes * kBuffers * size +
+         transport::shm::Segment::whole_grains(cells_bytes);
 }
 
 Board* Board::make_if_due(group::Comm& comm) {
@@ -89,6 +100,23 @@ Board::Board(const group::Comm& comm, std::int64_t offset)
   for (int rank = 0; rank < size_; ++rank) {
     bells_.push_back(&engine_.host().presence(comm.peers().peer(rank)).bell);
   }
+  if (size_ != 2) return;
+  auto* own = reinterpret_cast<OwnCells*>(buffers_ + kBufferBytes * kBuffers * size_);
+  for (const int rank : {0, 1}) cells_.place(rank, own[rank].short_cells, own[rank].long_cells);
+  cells_.take_all_short(rank_);
+  cells_.take_all_long(rank_);
+}
+
+void Board::put_long(datatype::ConstBuffer data, std::int64_t offset, std::int64_t length) {
+  transport::shm::Cell cell = transport::shm::kNoCell;
+  if (cells_.holds_one_for(length) && cells_.longest_run_bytes(length) == length) {
+    begin(0);
+    cell = cells_.take_for(length);
+    datatype::pack(data, offset, cells_.address(cell), length);
+  } else {
+    copier_.pack(data, offset, begin(length), length);
+  }
+  note(rank_).payload[kCellAt] = static_cast<std::byte>(cell);
 }
 
 void Board::make_resident() {

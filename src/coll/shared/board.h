@@ -2,8 +2,8 @@
 //
 // A collective is a series of *steps*, which all ranks count alike. In each, every rank posts one
 // note, with or without data, and reads the notes that it needs. Only its owner writes a note or a
-// buffer, but see `Table`. Posting a step also says "I have finished reading all earlier steps",
-// which is how an owner knows that it may reuse them.
+// buffer, but see `Table` and `put`. Posting a step also says "I have finished reading all earlier
+// steps", which is how an owner knows that it may reuse them.
 #pragma once
 
 #include <array>
@@ -18,6 +18,7 @@
 #include "group/comm.h"
 #include "p2p/faults/standing.h"
 #include "progress/engine.h"
+#include "transport/shm/cells.h"
 #include "transport/shm/copier.h"
 #include "transport/shm/queue.h"
 #include "transport/shm/segment.h"
@@ -72,6 +73,22 @@ class Board final : public group::Attachment {
     if (!is_resident_ && spreads(length)) [[unlikely]]
       make_resident();
     return buffer(rank_, length);
+  }
+
+  // Starts the next step with a stretch of `data`, which the others `take`. Two ranks pass it in
+  // cells while they can, since each is the other's only reader.
+  [[gnu::always_inline]] void put(const datatype::ConstBuffer& data, std::int64_t offset,
+                                  std::int64_t length) {
+    if (length > kInlineBytes) return put_long(data, offset, length);
+    datatype::pack(data, offset, begin(0), length);
+  }
+  const std::byte* take(int rank, std::int64_t length) {
+    const Note& theirs = note(rank);
+    if (length <= kInlineBytes) return theirs.payload;
+    const auto cell = static_cast<transport::shm::Cell>(theirs.payload[kCellAt]);
+    if (cell == transport::shm::kNoCell) return buffer(rank, length);
+    cells_.keep(cell, length);
+    return cells_.address(cell);
   }
 
   // All ranks' buffers of one step, as a square of blocks with a row for each owner. Later steps of
@@ -156,14 +173,15 @@ class Board final : public group::Attachment {
   }
 
   // A board is the host's memory. So a rank with a long buffer elsewhere *declines* in the first
-  // step, and all turn to messages. The vote takes the note's own room, which long data leaves
-  // free.
+  // step, and all turn to messages.
   static bool takes_votes(std::int64_t size_bytes) {
     return size_bytes >= datatype::Space::kLongBytes;
   }
   // Between `begin` and `post`.
-  void vote(bool declines) { note(rank_).payload[0] = static_cast<std::byte>(declines); }
-  [[nodiscard]] bool has_declined(int rank) const { return note(rank).payload[0] != std::byte{}; }
+  void vote(bool declines) { note(rank_).payload[kVoteAt] = static_cast<std::byte>(declines); }
+  [[nodiscard]] bool has_declined(int rank) const {
+    return note(rank).payload[kVoteAt] != std::byte{};
+  }
   [[nodiscard]] bool has_any_declined() const;
   // A whole step, but for the waiting or notifying.
   void decline(Call call, std::int64_t size_bytes);
@@ -180,6 +198,9 @@ class Board final : public group::Attachment {
   static constexpr int kBuffers = 4;
   static constexpr int kStepsBeforeSpreading = 256;
   static constexpr std::int64_t kInlineBytes = 48;
+  // In a note's own room, which long data leaves free.
+  static constexpr int kVoteAt = 0;
+  static constexpr int kCellAt = 1;
 
   struct alignas(64) Note {
     std::atomic<std::int64_t> step;
@@ -209,6 +230,7 @@ class Board final : public group::Attachment {
     return length >= transport::shm::kLongPayloadBytes && step_ >= kStepsBeforeSpreading;
   }
   [[gnu::cold]] void make_resident();
+  void put_long(datatype::ConstBuffer data, std::int64_t offset, std::int64_t length);
   [[nodiscard]] std::byte* buffer(int rank, std::int64_t length) const {
     std::byte* start =
         buffers_ + (std::int64_t{rank} * kBuffers + turn() % kBuffers) * kBufferBytes;
@@ -254,9 +276,17 @@ class Board final : public group::Attachment {
   progress::Engine& engine_;
   progress::Lane& lane_;
   group::ContextId context_;
+  transport::shm::Cells cells_;  // none unless there are two ranks
   transport::shm::Copier copier_;
   std::vector<std::byte> scratch_;
   std::vector<std::byte> spare_;
 };
+
+// Each starts with its neighbour, so that they do not all read the same lines at once.
+template <typename Visit>
+void for_other_ranks(const Board& board, Visit visit) {
+  const int me = board.rank();
+  for (int rank = me + 1; (rank = rank == board.size() ? 0 : rank) != me; ++rank) visit(rank);
+}
 
 }  // namespace weft::coll::shared

@@ -35,13 +35,19 @@ void keep(const std::byte* piece, const Buffer& room, std::int64_t offset, std::
 }
 
 // Piece by piece if it can, so that the others are not held up, and the source is still cached.
-void keep_own(const ConstBuffer& mine, const Buffer& room, std::int64_t offset,
+void keep_own(const Board& board, const ConstBuffer& mine, const Buffer& room, std::int64_t offset,
               std::int64_t length) {
+  // No core's share of a cache holds so much, beside what the rank sends. Its own block then stays
+  // out, and leaves more room for the rest.
+  constexpr std::int64_t kUncachedBytes = 8 << 20;
   if (same_place(mine, room)) return;
-  if (mine.contiguous() && room.contiguous()) {
+  if (!mine.contiguous() || !room.contiguous()) {
+    if (offset == 0) copy_fitting(mine, room);
+  } else if (mine.size_bytes * board.size() >= kUncachedBytes &&
+             mine.size_bytes <= room.size_bytes) {
+    datatype::copy_past_caches(room.data + offset, mine.data + offset, length);
+  } else {
     keep(mine.data + offset, room, offset, length);
-  } else if (offset == 0) {
-    copy_fitting(mine, room);
   }
 }
 
@@ -61,14 +67,22 @@ bool wants_messages(const ConstBuffer& block) {
 // Posts one piece of each of the first `count` blocks, but for this rank's own.
 void post_pieces(Board& board, Call call, const ConstBlocks& blocks, int count, std::int64_t offset,
                  std::int64_t length) {
-  std::byte* place = board.begin(length * count);
-  if (offset == 0 && Board::takes_votes(blocks[0].size_bytes)) board.vote(false);
-  for (int index = 0; index < count; ++index) {
-    if (count == 1 || index != board.rank()) {
-      board.copier().pack(blocks[index], offset, place + index * length, length);
-    }
+  if (count == 1) {
+    board.put(blocks[0], offset, length);
+  } else {
+    std::byte* place = board.begin(length * count);
+    for_other_ranks(board, [&](int to) {
+      board.copier().pack(blocks[to], offset, place + to * length, length);
+    });
   }
+  if (offset == 0 && Board::takes_votes(blocks[0].size_bytes)) board.vote(false);
   board.post(call, blocks[0].size_bytes);
+}
+
+// This rank's piece of what `from` has posted in that way.
+const std::byte* take_piece(Board& board, int from, int count, std::int64_t length) {
+  if (count == 1) return board.take(from, length);
+  return board.data(from, length * count) + board.rank() * length;
 }
 
 // For a rank that only sends: to the root, or to all if it is the root.
@@ -104,27 +118,18 @@ bool receive_from_root(Board& board, Call call, const Buffer& room, int count, i
     if (offset == 0 && Board::takes_votes(size_bytes) && board.has_declined(root)) return false;
     const std::int64_t length =
         std::min(move_piece_bytes(board, call, size_bytes, count), size_bytes - offset);
-    const int index = count == 1 ? 0 : board.rank();
-    keep(board.data(root, length * count) + index * length, room, offset, length);
+    keep(take_piece(board, root, count, length), room, offset, length);
     offset += length;
   } while (offset < size_bytes);
   check_room(size_bytes, room);
   return true;
 }
 
-// Each starts with its neighbour, so that they do not all read the same lines at once.
-template <typename Visit>
-void for_other_ranks(const Board& board, Visit visit) {
-  const int me = board.rank();
-  for (int rank = me + 1; (rank = rank == board.size() ? 0 : rank) != me; ++rank) visit(rank);
-}
-
 // Keeps this rank's piece of what each other rank has posted.
-void keep_pieces(const Board& board, const Blocks& in, int count, std::int64_t offset,
+void keep_pieces(Board& board, const Blocks& in, int count, std::int64_t offset,
                  std::int64_t length) {
-  const int index = count == 1 ? 0 : board.rank();
   for_other_ranks(board, [&](int from) {
-    keep(board.data(from, length * count) + index * length, in[from], offset, length);
+    keep(take_piece(board, from, count, length), in[from], offset, length);
   });
 }
 
@@ -135,12 +140,6 @@ void exchange_the_rest(Board& board, Call call, const ConstBlocks& out, const Bl
   const int me = board.rank();
   const std::int64_t size_bytes = out[0].size_bytes;
   const Board::Table table = board.table(piece);
-  // With as much again to send, no core's share of a cache holds this. The rank's own block then
-  // stays out of it, and leaves more room for the rest.
-  constexpr std::int64_t kUncachedBytes = 8 << 20;
-  const bool spares_cache = size_bytes * board.size() >= kUncachedBytes && out[me].contiguous() &&
-                            in[me].contiguous() && in[me].size_bytes >= size_bytes &&
-                            !same_place(out[me], in[me]);
   bool is_transposed = true;
   const auto block = [&](int from, int to) {
     return is_transposed ? table.block(to, from) : table.block(from, to);
@@ -150,11 +149,7 @@ void exchange_the_rest(Board& board, Call call, const ConstBlocks& out, const Bl
     board.begin_on_table();
     for_other_ranks(board, [&](int to) { datatype::pack(out[to], offset, block(me, to), length); });
     board.post(call, size_bytes);
-    if (spares_cache) {
-      datatype::copy_past_caches(in[me].data + offset, out[me].data + offset, length);
-    } else {
-      keep_own(out[me], in[me], offset, length);
-    }
+    keep_own(board, out[me], in[me], offset, length);
     board.await_all();
     for_other_ranks(board, [&](int from) { keep(block(from, me), in[from], offset, length); });
     is_transposed = !is_transposed;
@@ -162,9 +157,11 @@ void exchange_the_rest(Board& board, Call call, const ConstBlocks& out, const Bl
 }
 
 // Every rank posts one block, or (`count` > 1) a block for each rank, and keeps what is for it.
-bool exchange(Board& board, Call call, const ConstBlocks& out, int count, const Blocks& in) {
+// From itself it gets `own`.
+bool exchange(Board& board, Call call, const ConstBlocks& out, int count, const ConstBuffer& own,
+              const Blocks& in) {
   const int me = board.rank();
-  const std::int64_t size_bytes = out[0].size_bytes;
+  const std::int64_t size_bytes = own.size_bytes;
   if (wants_messages(out[0])) [[unlikely]] {
     board.decline(call, size_bytes);
     board.await_all();
@@ -176,7 +173,7 @@ bool exchange(Board& board, Call call, const ConstBlocks& out, int count, const 
     const std::int64_t length = std::min(piece, size_bytes - offset);
     post_pieces(board, call, out, count, offset, length);
     // Done while the others' notes are on their way.
-    keep_own(out[count == 1 ? 0 : me], in[me], offset, length);
+    keep_own(board, own, in[me], offset, length);
     board.await_all();
     if (offset == 0 && Board::takes_votes(size_bytes) && board.has_any_declined()) return false;
     keep_pieces(board, in, count, offset, length);
@@ -193,7 +190,7 @@ void gather_at_root(Board& board, const ConstBuffer& mine, const Blocks& all) {
     const std::int64_t length = std::min(piece, mine.size_bytes - offset);
     board.begin(0);
     board.post(Call::kGather, mine.size_bytes);
-    keep_own(mine, all[board.rank()], offset, length);
+    keep_own(board, mine, all[board.rank()], offset, length);
     board.await_all(/*alone=*/true);
     keep_pieces(board, all, 1, offset, length);
   } while ((offset += piece) < mine.size_bytes);
@@ -222,15 +219,14 @@ void gather(Board& board, const ConstBuffer& mine, const Blocks& all, int root) 
 }
 
 bool allgather(Board& board, const ConstBuffer& mine, const Blocks& all) {
-  // Between two ranks it is an all-to-all, whose later steps are faster.
-  const bool is_long_pair =
-      board.size() == 2 &&
-      mine.size_bytes > move_piece_bytes(board, Call::kAllgather, mine.size_bytes, 2);
-  return exchange(board, Call::kAllgather, ConstBlocks(mine, 0), is_long_pair ? 2 : 1, all);
+  return exchange(board, Call::kAllgather, ConstBlocks(mine, 0), 1, mine, all);
 }
 
 bool alltoall(Board& board, const ConstBlocks& out, const Blocks& in) {
-  return exchange(board, Call::kAlltoall, out, board.size(), in);
+  const int me = board.rank();
+  if (board.size() == 2)
+    return exchange(board, Call::kAlltoall, ConstBlocks(out[1 - me], 0), 1, out[me], in);
+  return exchange(board, Call::kAlltoall, out, board.size(), out[me], in);
 }
 
 }  // namespace weft::coll::shared

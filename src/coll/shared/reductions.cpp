@@ -17,6 +17,8 @@ constexpr std::int64_t kStripBytes = 4 << 10;
 // Up to this much from the other ranks together, whoever needs the result computes all of it, in
 // one step. Beyond it, each rank computes a share, which takes two.
 constexpr std::int64_t kOneStepBytes = 16 << 10;
+// On Zen 5, 16 to 64 KiB do equally well.
+constexpr std::int64_t kPairPieceBytes = 32 << 10;
 
 std::int64_t whole_items(std::int64_t bytes, const Reducer& reducer) {
   return std::max(bytes - bytes % reducer.item_bytes, reducer.item_bytes);
@@ -134,11 +136,34 @@ bool reduce_in_shares(Board& board, Call call, int root, const std::byte* in, st
       continue;
     }
     board.await_all(/*alone=*/call == Call::kReduce);
-    for (int from = me + 1; (from = from == ranks ? 0 : from) != me; ++from) {
+    for_other_ranks(board, [&](int from) {
       copy_bytes(out + done + start_of(from), board.data(from, share),
                  start_of(from + 1) - start_of(from));
-    }
+    });
   }
+  return true;
+}
+
+// Two ranks would move as much in shares, and in twice as many steps.
+bool allreduce_in_pair(Board& board, const std::byte* in, std::byte* out, std::int64_t size_bytes,
+                       const Reducer& reducer) {
+  const bool is_first = board.rank() == 0;
+  const std::int64_t most = board.crowded() ? Board::kBufferBytes : kPairPieceBytes;
+  const std::int64_t piece = size_bytes <= most ? size_bytes : whole_items(most, reducer);
+  std::int64_t done = 0;
+  do {
+    const std::int64_t length = std::min(piece, size_bytes - done);
+    const std::byte* mine = in + done;
+    board.put(datatype::ConstBuffer::bytes(mine, length), 0, length);
+    const bool has_vote = done == 0 && Board::takes_votes(size_bytes);
+    if (has_vote) board.vote(false);
+    board.post(Call::kAllreduce, size_bytes);
+    const std::int64_t count = length / reducer.item_bytes;
+    board.await_all();
+    if (has_vote && board.has_any_declined()) return false;
+    const std::byte* theirs = board.take(is_first ? 1 : 0, length);
+    reducer(is_first ? mine : theirs, is_first ? theirs : mine, out + done, count);
+  } while ((done += piece) < size_bytes);
   return true;
 }
 
@@ -155,6 +180,8 @@ bool reduce_to(Board& board, Call call, int root, const std::byte* in, std::byte
 
 bool allreduce(Board& board, const std::byte* in, std::byte* out, std::int64_t size_bytes,
                const Reducer& reducer) {
+  if (board.size() == 2 && size_bytes > 0)
+    return allreduce_in_pair(board, in, out, size_bytes, reducer);
   return reduce_to(board, Call::kAllreduce, board.rank(), in, out, size_bytes, reducer);
 }
 
