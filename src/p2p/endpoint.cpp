@@ -80,7 +80,7 @@ void Endpoint::give_up() const {
   std::abort();
 }
 
-bool Endpoint::deliver(const transport::Frame& frame) {
+[[gnu::always_inline]] inline bool Endpoint::deliver(const transport::Frame& frame) {
   Channel& channel = channel_to(frame.from);
   ++channel.received;
   if (frame.kind == kWhole) [[likely]]
@@ -92,6 +92,8 @@ bool Endpoint::deliver(const transport::Frame& frame) {
   if (frame.kind == kData) return channel.awaits_data();
   return frame.kind != kMore || channel.filling != nullptr || channel.parking != nullptr;
 }
+
+void Endpoint::take_frame(const transport::Frame& frame) { deliver(frame); }
 
 void Endpoint::deliver_rare(Channel& channel, const transport::Frame& frame) {
   if (channel.has_failed) return;

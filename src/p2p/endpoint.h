@@ -108,7 +108,16 @@ class Endpoint final : public progress::Lane, private transport::Sink {
     channels_[peer]->local.claim_lines_ahead();
     finish_alone(send);
   }
-  void start_receive(Transfer& receive, Envelope wanted, const datatype::Buffer& room);
+  [[gnu::always_inline]] void start_receive(Transfer& receive, Envelope wanted,
+                                            const datatype::Buffer& room) {
+    receive.stage = Transfer::Stage::kPosted;
+    receive.sends = false;
+    receive.envelope = wanted;
+    receive.buffer = {room.data, room.size_bytes, room.scattered};
+    if (threaded() || matcher_.has_parked()) [[unlikely]]
+      return match_or_post(receive);
+    matcher_.post(receive, wanted);
+  }
   void start_receive(Transfer& receive, Arrival::Owner message, const datatype::Buffer& room);
 
   // The transfer ends as cancelled unless it has been matched. A send whose message has left is
@@ -194,7 +203,7 @@ class Endpoint final : public progress::Lane, private transport::Sink {
   // endpoint.cpp
   bool advance() override;
   void prepare_to_sleep() override;
-  void take_frame(const transport::Frame& frame) override { deliver(frame); }
+  void take_frame(const transport::Frame& frame) override;
   [[noreturn, gnu::cold]] void give_up() const;
   bool deliver(const transport::Frame& frame);
   void deliver_rare(Channel& channel, const transport::Frame& frame);
@@ -256,6 +265,7 @@ class Endpoint final : public progress::Lane, private transport::Sink {
   void on_clear(Channel& channel, const transport::Frame& frame);
 
   // receive.cpp
+  void match_or_post(Transfer& receive);
   bool on_whole(Channel& channel, const transport::Frame& frame);
   void on_push(Channel& channel, PeerId from, Envelope envelope, std::int64_t size_bytes);
   void on_more(Channel& channel, const transport::Frame& frame);

@@ -37,7 +37,7 @@ class KeyedLists {
     return all;
   }
 
-  void push(const Envelope& key, T& item) {
+  [[gnu::always_inline]] void push(const Envelope& key, T& item) {
     if (2 * used_ >= mask_) [[unlikely]]
       grow();
     Entry& entry = place_of(key);

@@ -8,7 +8,7 @@ Matcher::~Matcher() {
   while (Arrival* arrival = parked_.pop()) Arrival::Deleter()(arrival);
 }
 
-Matcher::Posted::Entry* Matcher::oldest_posted(const Envelope& message) {
+Matcher::Posted::Entry* Matcher::oldest_posted(Envelope message) {
   Posted::Entry* oldest = nullptr;
   for (int pattern = 0; pattern < Envelope::kPatterns; ++pattern) {
     Posted::Entry* entry = posted_.find(message.with_pattern(pattern));

@@ -28,15 +28,15 @@ class Matcher {
   // In no order.
   [[nodiscard]] std::vector<Transfer*> all_posted() const { return posted_.items(); }
 
-  void post(Transfer& receive) {
+  [[gnu::always_inline]] void post(Transfer& receive, Envelope wanted) {
     receive.posted_as = posts_++;
-    if (receive.envelope.pattern() != 0) [[unlikely]]
+    if (wanted.pattern() != 0) [[unlikely]]
       ++wildcards_posted_;
-    posted_.push(receive.envelope, receive);
+    posted_.push(wanted, receive);
   }
 
   // Removes the receive that a message with this envelope belongs to. Null if there is none.
-  Transfer* take_posted(const Envelope& message) {
+  [[gnu::always_inline]] Transfer* take_posted(Envelope message) {
     auto* entry = wildcards_posted_ == 0 ? posted_.find(message) : oldest_posted(message);
     if (entry == nullptr) return nullptr;
     Transfer* receive = entry->list.first();
@@ -60,7 +60,7 @@ class Matcher {
       --wildcards_posted_;
     posted_.remove(entry, receive);
   }
-  Posted::Entry* oldest_posted(const Envelope& message);
+  Posted::Entry* oldest_posted(Envelope message);
   void file(Arrival& arrival, int pattern);
 
   Posted posted_;

@@ -45,8 +45,8 @@ inline void start_send(const group::Comm& comm, Transfer& send, Address to,
                                             data);
 }
 
-inline void start_receive(const group::Comm& comm, Transfer& receive, Address from,
-                          const datatype::Buffer& room) {
+[[gnu::always_inline]] inline void start_receive(const group::Comm& comm, Transfer& receive,
+                                                 Address from, const datatype::Buffer& room) {
   Endpoint::of(comm).start_receive(receive, incoming(comm, from), room);
 }
 

@@ -28,7 +28,8 @@ constexpr std::int64_t kHesitationNs = 30'000;
 }
 
 // Records the match, and returns how many bytes the receive keeps.
-std::int64_t note_match(Transfer& receive, Envelope message, std::int64_t size_bytes) {
+[[gnu::always_inline]] inline std::int64_t note_match(Transfer& receive, Envelope message,
+                                                      std::int64_t size_bytes) {
   const std::int64_t room_bytes = receive.buffer.size_bytes;
   if (size_bytes > room_bytes) [[unlikely]] {
     receive.set_failure(truncated(message, size_bytes, room_bytes));
@@ -48,20 +49,16 @@ void expect_pieces(Transfer& receive, Envelope message, std::int64_t size_bytes)
 
 }  // namespace
 
-void Endpoint::start_receive(Transfer& receive, Envelope wanted, const datatype::Buffer& room) {
-  receive.stage = Transfer::Stage::kPosted;
-  receive.sends = false;
-  receive.envelope = wanted;
-  receive.buffer = room;
+void Endpoint::match_or_post(Transfer& receive) {
   const LockIf guard(threaded(), lock());
   if (is_troubled() && try_refuse(receive)) [[unlikely]]
     return;
   if (matcher_.has_parked()) {
-    if (Arrival* arrival = matcher_.find_parked(wanted)) {
+    if (Arrival* arrival = matcher_.find_parked(receive.envelope)) {
       return receive_parked(receive, matcher_.take_parked(*arrival));
     }
   }
-  matcher_.post(receive);
+  matcher_.post(receive, receive.envelope);
 }
 
 void Endpoint::start_receive(Transfer& receive, Arrival::Owner message,

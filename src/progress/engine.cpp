@@ -99,6 +99,7 @@ void Engine::Waiter::step() {
     moved = poll_in_background();
   } else if (!near_.others_are_due() && spinning && !others_moved_) {
     moved = near_.poll();
+    if (std::exchange(looks_around_, false) && !moved) moved = others_moved_ = engine_.poll();
   } else {
     moved = others_moved_ = engine_.poll(phase_ >= Phase::kArmed);
   }

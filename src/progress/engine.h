@@ -110,7 +110,7 @@ class Engine {
   class Waiter {
    public:
     Waiter(Engine& engine, Lane& near, const Reason& reason)
-        : engine_(engine), near_(near), reason_(reason), others_moved_(!near.threaded()) {
+        : engine_(engine), near_(near), reason_(reason), looks_around_(!near.threaded()) {
       engine.presence_.attending.store(true, std::memory_order_relaxed);
     }
     Waiter(const Waiter&) = delete;
@@ -138,7 +138,8 @@ class Engine {
     Engine& engine_;
     Lane& near_;
     const Reason& reason_;
-    bool others_moved_;  // so poll them all; a lone thread starts that way, as it disturbs nobody
+    bool looks_around_;  // if its first poll finds nothing; only a lone thread disturbs nobody so
+    bool others_moved_ = false;  // so poll them all
     Phase phase_ = Phase::kSpinning;
     int idle_steps_ = 0;
     std::uint32_t ticket_ = 0;

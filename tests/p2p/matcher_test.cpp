@@ -43,7 +43,7 @@ class Comparison {
       return;
     }
     posted_.emplace_back().envelope = wanted;
-    matcher_.post(posted_.back());
+    matcher_.post(posted_.back(), posted_.back().envelope);
   }
 
   void cancel(std::size_t choice) {

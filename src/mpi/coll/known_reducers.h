@@ -14,7 +14,7 @@ namespace weft::mpi {
 // Any thread may use it. An entry is set once, and never freed.
 class KnownReducers {
  public:
-  [[nodiscard]] const datatype::Reducer* find(MPI_Op op, MPI_Datatype type) {
+  [[nodiscard, gnu::always_inline]] const datatype::Reducer* find(MPI_Op op, MPI_Datatype type) {
     const Entry* entry = entry_for(op, type);
     return entry != nullptr ? entry->load(std::memory_order_acquire) : nullptr;  // pairs with `add`
   }

@@ -22,18 +22,20 @@ int recv_body(const char* call, void* buf, MPI_Count count, MPI_Datatype type, i
   });
 }
 
-int irecv_body(const char* call, void* buf, MPI_Count count, MPI_Datatype type, int source, int tag,
-               MPI_Comm handle, MPI_Request* request) {
-  return guarded(call, handle, [&](CommObject& comm) {
-    const datatype::Buffer room = checked_buffer(buf, count, type);
-    const p2p::Address from = checked_origin(comm, source, tag);
-    result(request, "request") = no_proc_request();
-    if (source == MPI_PROC_NULL) [[unlikely]]
-      return;
-    RequestObject& receive = make_request(comm, room.scattered);
-    *request = receive.handle();
-    p2p::start_receive(comm, receive.transfer, from, room);
-  });
+[[gnu::always_inline]] inline int irecv_body(const char* call, void* buf, MPI_Count count,
+                                             MPI_Datatype type, int source, int tag,
+                                             MPI_Comm handle, MPI_Request* request) {
+  return guarded(
+      call, handle, [&](CommObject & comm) __attribute__((always_inline)) {
+        const datatype::Buffer room = checked_buffer(buf, count, type);
+        const p2p::Address from = checked_origin(comm, source, tag);
+        result(request, "request") = no_proc_request();
+        if (source == MPI_PROC_NULL) [[unlikely]]
+          return;
+        RequestObject& receive = make_request(comm, room.scattered);
+        *request = receive.handle();
+        p2p::start_receive(comm, receive.transfer, from, room);
+      });
 }
 
 }  // namespace
