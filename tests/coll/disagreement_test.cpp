@@ -82,6 +82,19 @@ TEST(Disagreement, DifferentCallsOnABoardAreNamed) {
   });
 }
 
+TEST(Disagreement, TwoRootsOfAGatherOnABoardAreNamed) {
+  in_worlds({2}, [](World& world) {
+    for (const std::int64_t size_bytes : {8, 1000}) {
+      Memory mine(size_bytes, false);
+      Memory all(2 * size_bytes, false);
+      const Gather plan{{mine.whole(), all.blocks(size_bytes), world.rank}};
+      const char* text = world.rank == 0 ? "root of a gather, but so is rank 1"
+                                         : "root of a gather, but so is rank 0";
+      EXPECT_TRUE(fails_with(ErrorClass::kRoot, text, [&] { perform(world.comm, plan); }));
+    }
+  });
+}
+
 TEST(Disagreement, ALeaderWithAShortBufferStillPassesABroadcastOnToItsGroup) {
   in_worlds({5}, [](World& world) {
     const auto first = make_ref<group::Group>(0, 1, 2);

@@ -110,11 +110,12 @@ TEST(Reductions, CrossEachThresholdWithACoreEach) {
 
 TEST(Reductions, TakeItemsLargerThanAStripOrAStep) {
   for (const Host host : {Host::kCrowded, Host::kRoomy}) {
-    in_world(3, host, [](World& world) {
+    const auto body = [](World& world) {
       for (const std::int64_t item_bytes : {5000, 87'376, 87'384}) {
         check_all_folds(world, world.draw(4 * item_bytes), mixer(item_bytes));
       }
-    });
+    };
+    in_worlds({2, 3}, body, host);
   }
 }
 

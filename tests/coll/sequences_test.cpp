@@ -53,6 +53,29 @@ TEST(Board, ALongCollectiveCanFollowAnAlltoallOfAnyNumberOfSteps) {
   in_worlds({2, 3}, body, Host::kRoomy);
 }
 
+// A run of broadcasts leaves all cells with the receiver, and what follows has to share them out.
+TEST(Board, TwoRanksNeverHoldTheSameCell) {
+  const auto body = [](World& world) {
+    const auto way = [&](const auto& plan) { perform(world.comm, plan); };
+    constexpr std::int64_t kSizes[] = {56, 8 << 10, (8 << 10) + 8, 32 << 10, 100'000, 300'000};
+    for (int run = 0; run < 40; ++run) {
+      const int kind = world.below(5);
+      const int root = world.below(2);
+      for (int turns = 1 + world.below(20); turns > 0; --turns) {
+        Trial trial = world.draw(kSizes[world.below(std::size(kSizes))]);
+        trial.root = root;
+        trial.scattered_in = trial.scattered_out = false;
+        if (kind == 0) check_bcast(world, trial, {}, way);
+        if (kind == 1) check_gather(world, trial, {}, way);
+        if (kind == 2) check_allgather(world, trial, {}, way);
+        if (kind == 3) check_alltoall(world, trial, {}, way);
+        if (kind == 4) check_allreduce(world, trial, mixer(8), way);
+      }
+    }
+  };
+  for (const Host host : {Host::kCrowded, Host::kRoomy}) in_world(2, host, body);
+}
+
 TEST(Board, AnExchangeTooLongForTheCachesKeepsItsOwnBlock) {
   const auto body = [](World& world) {
     const auto way = [&](const auto& plan) { perform(world.comm, plan); };

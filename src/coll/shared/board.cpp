@@ -144,7 +144,12 @@ std::byte* Board::at_least(std::vector<std::byte>& memory, std::int64_t size_byt
 
 void Board::fail_on_disagreement() {
   const int other = std::exchange(disagreeing_, -1);
-  const std::uint64_t theirs = note(other).signature;
+  const std::uint64_t theirs = note(other).signature & ~std::uint64_t{kOnlyCollects};
+  if (theirs == signature_) {
+    fail(ErrorClass::kRoot,
+         "this rank is the root of {}, but so is rank {}\nAll ranks must give the same root.",
+         name_of(theirs), other);
+  }
   if (static_cast<std::uint8_t>(theirs ^ signature_) != 0) {
     fail(ErrorClass::kNotSame,
          "this rank is in {}, but rank {} is in {}\n"

@@ -113,11 +113,12 @@ class Board final : public group::Attachment {
   }
 
   // `size_bytes` is of the whole collective, for the readers to check or to follow. After this,
-  // call `await_all`, or notify those that read the note.
-  void post(Call call, std::int64_t size_bytes) {
+  // call `await_all`, or notify those that read the note. A rank that `only_collects` has posted no
+  // data, so it is an error for another to expect some.
+  void post(Call call, std::int64_t size_bytes, bool only_collects = false) {
     signature_ = static_cast<std::uint64_t>(size_bytes) << 8 | static_cast<std::uint8_t>(call);
     Note& mine = note(rank_);
-    mine.signature = signature_;
+    mine.signature = signature_ | (only_collects ? kOnlyCollects : 0);
     mine.step.store(step_, std::memory_order_release);  // pairs with has_posted
     // As with a bell, a watcher that we miss here sees the note after its nap.
     std::atomic_signal_fence(std::memory_order_seq_cst);
@@ -198,6 +199,7 @@ class Board final : public group::Attachment {
   static constexpr int kBuffers = 4;
   static constexpr int kStepsBeforeSpreading = 256;
   static constexpr std::int64_t kInlineBytes = 48;
+  static constexpr std::uint8_t kOnlyCollects = 0x80;  // beside a signature's Call
   // In a note's own room, which long data leaves free.
   static constexpr int kVoteAt = 0;
   static constexpr int kCellAt = 1;

@@ -189,7 +189,7 @@ void gather_at_root(Board& board, const ConstBuffer& mine, const Blocks& all) {
   do {
     const std::int64_t length = std::min(piece, mine.size_bytes - offset);
     board.begin(0);
-    board.post(Call::kGather, mine.size_bytes);
+    board.post(Call::kGather, mine.size_bytes, /*only_collects=*/true);
     keep_own(board, mine, all[board.rank()], offset, length);
     board.await_all(/*alone=*/true);
     keep_pieces(board, all, 1, offset, length);
