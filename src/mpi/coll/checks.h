@@ -32,8 +32,9 @@ inline bool is_in_place(const CommObject& comm, const void* buffer) {
 [[noreturn, gnu::cold]] void fail_on_alias(const char* in_place);
 
 // Buffers that start at one address with different layouts may well interleave, and pass.
-inline void check_apart(const datatype::ConstBuffer& one, const datatype::ConstBuffer& other,
-                        const char* in_place = "sendbuf") {
+[[gnu::always_inline]] inline void check_apart(const datatype::ConstBuffer& one,
+                                               const datatype::ConstBuffer& other,
+                                               const char* in_place = "sendbuf") {
   if (coll::same_place(one, other) && one.size_bytes != 0 && other.size_bytes != 0) [[unlikely]] {
     fail_on_alias(in_place);
   }

@@ -26,7 +26,7 @@ class KnownReducers {
   using Entry = std::atomic<const datatype::Reducer*>;
   static constexpr std::size_t kOps = static_cast<std::size_t>(datatype::Op::kNoOp) + 1;
 
-  Entry* entry_for(MPI_Op op, MPI_Datatype type) {
+  [[gnu::always_inline]] Entry* entry_for(MPI_Op op, MPI_Datatype type) {
     const abi::PredefinedType& basic = abi::predefined_type(type);
     const auto predefined = abi::predefined_op(op);
     if (!basic.exists || !predefined) [[unlikely]]

@@ -41,16 +41,20 @@ bool Link::try_send(std::uint8_t kind, Label label, const datatype::ConstBuffer&
 bool Link::try_stream(std::uint8_t kind, Label label, const datatype::ConstBuffer& data,
                       std::int64_t offset, std::int64_t length) {
   if (!is_wide_ || length > kMaxPayloadBytes) return try_send(kind, label, data, offset, length);
+  make_data_resident_for(length);
   return try_or_enlist([&] {
-    prepare_room(length);
+    look_for_room(length);
     return try_send_in_ring(kind, label, data, offset, length);
   });
 }
 
 // Payloads of a whole cell soon outrun the cells, and would then meet a fault for each page.
-void Link::prepare_room(std::uint32_t length) {
+void Link::make_data_resident_for(std::uint32_t length) {
   if (is_wide_ && length >= kMaxPayloadBytes && !std::exchange(is_data_resident_, true))
     make_resident(ring_->data, sizeof ring_->data);
+}
+
+void Link::look_for_room(std::uint32_t length) {
   if (!tail_.after(length, is_wide_).fits_after(freed_)) freed_ = ring_->load_freed();
 }
 
@@ -70,12 +74,13 @@ bool Link::try_write(std::uint8_t kind, Label label, const datatype::ConstBuffer
     inbox_ = {};
   }
   if (widening_ != Widening::kSettled && length >= kLongPayloadBytes) widen();
+  make_data_resident_for(length);
   return try_write_to_ring(kind, label, data, offset, length);
 }
 
 bool Link::try_write_to_ring(std::uint8_t kind, Label label, const datatype::ConstBuffer& data,
                              std::int64_t offset, std::uint32_t length) {
-  prepare_room(length);
+  look_for_room(length);
   return try_send_to_ring(kind, label, data, offset, length);
 }
 

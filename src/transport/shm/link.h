@@ -115,7 +115,8 @@ class Link final : public transport::Link {
   // Calls `write` again if it finds no room, after asking to be woken.
   template <typename Write>
   bool try_or_enlist(Write write);
-  void prepare_room(std::uint32_t length);
+  void make_data_resident_for(std::uint32_t length);
+  void look_for_room(std::uint32_t length);
 
   bool try_write(std::uint8_t kind, Label label, const datatype::ConstBuffer& data,
                  std::int64_t offset, std::uint32_t length);
