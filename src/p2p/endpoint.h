@@ -73,13 +73,15 @@ class Endpoint final : public progress::Lane, private transport::Sink {
       return -1;
     Channel* channel = find_channel(peer);
     if (channel == nullptr || !channel->local.incoming().is_open() || matcher_.has_posted() ||
-        matcher_.has_parked() || others_are_due()) [[unlikely]] {
+        matcher_.has_parked()) [[unlikely]] {
       return -1;
     }
     transport::shm::Reader& ring = channel->local.incoming();
     // A Route takes the rest of each batch and counts no turns, so some ends are left to a poll.
-    if (ring.is_at_end_of_batches(2)) [[unlikely]]
+    if (others_are_due() || ring.is_at_end_of_batches(2)) [[unlikely]] {
+      make_others_due();
       return -1;
+    }
     const transport::shm::Slot* slot = ring.peek();
     const auto arrived = [&] { return (slot = ring.peek()) != nullptr; };
     if (slot == nullptr && !(backlogged_.empty() && engine().glance(arrived))) return -1;

@@ -138,7 +138,9 @@ class Engine {
     Engine& engine_;
     Lane& near_;
     const Reason& reason_;
-    bool looks_around_;  // if its first poll finds nothing; only a lone thread disturbs nobody so
+    // Polls all lanes once if its first poll finds nothing. Among threads that would disturb
+    // others.
+    bool looks_around_;
     bool others_moved_ = false;  // so poll them all
     Phase phase_ = Phase::kSpinning;
     int idle_steps_ = 0;

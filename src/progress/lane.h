@@ -53,7 +53,12 @@ class alignas(kApartBytes) Lane {
   bool others_are_due() {
     const std::uint32_t turn = turns_.load(std::memory_order_relaxed) + 1;
     turns_.store(turn, std::memory_order_relaxed);  // threads may lose a count; that is harmless
-    return turn % 32 == 0;
+    return turn % kTurnsPerRound == 0;
+  }
+  // For such a call that leaves the poll to a wait which follows.
+  void make_others_due() {
+    turns_.store(turns_.load(std::memory_order_relaxed) | (kTurnsPerRound - 1),
+                 std::memory_order_relaxed);
   }
 
   // Any thread may set it, or clear it with null. A listener outlives the lane.
@@ -95,6 +100,8 @@ class alignas(kApartBytes) Lane {
 
  private:
   friend class Engine;
+
+  static constexpr std::uint32_t kTurnsPerRound = 32;
 
   void publish(Request& request) {
     request.done_.store(true, std::memory_order_release);

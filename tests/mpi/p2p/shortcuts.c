@@ -66,42 +66,45 @@ static void await_step(atomic_int* step, int wanted) {
   while (atomic_load(step) < wanted) sched_yield();
 }
 
-// Rank 1 has more sends than a ring holds, and only its receives can move the rest.
-static void receives_move_other_work(void) {
-  enum { kSends = 600, kFirst = 400, kReceives = 200 };
+// Rank 1 has more sends on `comm` than a ring holds, and only its receives of `count` items on
+// MPI_COMM_WORLD can move the rest.
+static void receives_move_other_work(MPI_Comm comm, int count) {
+  enum { kSends = 600, kFirst = 400, kReceives = 200, kMost = 8 };
   if (!is_on_one_host(MPI_COMM_WORLD) || getenv("WEFT_TRANSPORTS")) return;
   static MPI_Request requests[kSends];
   atomic_int* step = NULL;
   MPI_Win window;
   MPI_Aint bytes = 0;
   int unit = 0;
-  long out = 0;
-  long in = 0;
+  long out[kMost] = {0};
+  long in[kMost];
   MPI_Win_allocate_shared(sizeof *step, 1, MPI_INFO_NULL, MPI_COMM_WORLD, (void*)&step, &window);
   MPI_Win_shared_query(window, 0, &bytes, &unit, (void*)&step);
   if (rank == 0) atomic_store(step, 0);
   for (int turn = 0; turn < kWarm; ++turn) {
-    MPI_Send(&out, 1, MPI_LONG, 1 - rank, 0, MPI_COMM_WORLD);
-    MPI_Recv(&in, 1, MPI_LONG, 1 - rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    const MPI_Comm either = turn % 2 == 0 ? comm : MPI_COMM_WORLD;
+    MPI_Send(out, 1, MPI_LONG, 1 - rank, 0, either);
+    MPI_Recv(in, 1, MPI_LONG, 1 - rank, 0, either, MPI_STATUS_IGNORE);
   }
   MPI_Barrier(MPI_COMM_WORLD);
   if (rank == 0) {
     atomic_store(step, 1);
     await_step(step, 2);
-    for (int turn = 0; turn < kReceives; ++turn) MPI_Send(&out, 1, MPI_LONG, 1, 0, MPI_COMM_WORLD);
+    for (int turn = 0; turn < kReceives; ++turn)
+      MPI_Send(out, count, MPI_LONG, 1, 0, MPI_COMM_WORLD);
     for (int turn = 0; turn < kSends; ++turn) {
       if (turn == kFirst) atomic_store(step, 3);
-      MPI_Recv(&in, 1, MPI_LONG, 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+      MPI_Recv(in, 1, MPI_LONG, 1, 0, comm, MPI_STATUS_IGNORE);
     }
     atomic_store(step, 4);
   } else {
     await_step(step, 1);
     for (int turn = 0; turn < kSends; ++turn)
-      MPI_Isend(&out, 1, MPI_LONG, 0, 0, MPI_COMM_WORLD, &requests[turn]);
+      MPI_Isend(out, 1, MPI_LONG, 0, 0, comm, &requests[turn]);
     atomic_store(step, 2);
     await_step(step, 3);
     for (int turn = 0; turn < kReceives; ++turn)
-      MPI_Recv(&in, 1, MPI_LONG, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+      MPI_Recv(in, count, MPI_LONG, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     await_step(step, 4);
     CHECK_EQ(MPI_Waitall(kSends, requests, MPI_STATUSES_IGNORE), MPI_SUCCESS);
   }
@@ -113,8 +116,12 @@ int main(void) {
   MPI_Init(NULL, NULL);
   return_errors();
   rank = rank_in(MPI_COMM_WORLD);
-  receives_move_other_work();
+  receives_move_other_work(MPI_COMM_WORLD, 1);
   for (int index = 0; index < 5; ++index) MPI_Comm_dup(MPI_COMM_WORLD, &comms[index]);
+  for (int index = 0; index < 2; ++index) {  // at least one is in another lane
+    receives_move_other_work(comms[index], 1);
+    receives_move_other_work(comms[index], 8);  // too long for a shortcut
+  }
   warm_up(comms[0]);
   every_size_and_status(comms[0]);
   order_and_mistakes(comms[0], comms[4]);
