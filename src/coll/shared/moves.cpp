@@ -24,7 +24,9 @@ std::int64_t move_piece_bytes(const Board& board, Call call, std::int64_t block_
   }
   if (board.crowded()) step_bytes = Board::kBufferBytes;
   const std::int64_t piece = std::max<std::int64_t>(step_bytes / blocks, 4 << 10);
-  return std::min(piece, Board::kBufferBytes / blocks);
+  const std::int64_t most = std::min(piece, Board::kBufferBytes / blocks);
+  // In whole lines, so that a table has none that two ranks write.
+  return most < transport::shm::kLineBytes ? most : most - most % transport::shm::kLineBytes;
 }
 
 // Keeps what fits. A collective goes through all its steps before it reports a short buffer, so

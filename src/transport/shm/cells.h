@@ -1,4 +1,5 @@
-// Payload buffers that pass to and fro between the two ends of a link.
+// Payload buffers that pass to and fro between the two ends of a link. A board of two ranks uses
+// them in the same way, with a rank's buffers for a ring and its notes for frames.
 //
 // A ring's data lines were last read by the other core, and must be taken back before they are
 // written. The lines that a core has just read are its own already (Zen 5, 64 KiB between two
