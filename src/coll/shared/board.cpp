@@ -22,11 +22,15 @@ constexpr int kMaxBlocks = 128;
 using transport::shm::Cells;
 
 // What each of two ranks brings. For the gap, see transport::shm::Ring.
-struct OwnCells {
+struct alignas(4096) OwnCells {
   Cells::Short short_cells;
   std::byte before_long_cells[2048];
   Cells::Long long_cells;
 };
+
+OwnCells* cells_after(std::byte* buffers) {
+  return reinterpret_cast<OwnCells*>(buffers + Board::kBufferBytes * Board::kBuffers * 2);
+}
 
 const char* name_of(std::uint64_t signature) {
   constexpr const char* kNames[] = {"a barrier",    "a broadcast",      "a reduce",
@@ -101,7 +105,7 @@ Board::Board(const group::Comm& comm, std::int64_t offset)
     bells_.push_back(&engine_.host().presence(comm.peers().peer(rank)).bell);
   }
   if (size_ != 2) return;
-  auto* own = reinterpret_cast<OwnCells*>(buffers_ + kBufferBytes * kBuffers * size_);
+  OwnCells* own = cells_after(buffers_);
   for (const int rank : {0, 1}) cells_.place(rank, own[rank].short_cells, own[rank].long_cells);
   cells_.take_all_short(rank_);
   cells_.take_all_long(rank_);
@@ -111,6 +115,7 @@ void Board::put_long(datatype::ConstBuffer data, std::int64_t offset, std::int64
   transport::shm::Cell cell = transport::shm::kNoCell;
   if (cells_.holds_one_for(length) && cells_.longest_run_bytes(length) == length) {
     begin(0);
+    make_resident_for(length);
     cell = cells_.take_for(length);
     datatype::pack(data, offset, cells_.address(cell), length);
   } else {
@@ -123,6 +128,9 @@ void Board::make_resident() {
   is_resident_ = true;
   transport::shm::make_resident(buffers_ + kBufferBytes * kBuffers * rank_,
                                 kBufferBytes * kBuffers);
+  if (size_ != 2) return;
+  transport::shm::make_resident(reinterpret_cast<std::byte*>(cells_after(buffers_) + rank_),
+                                sizeof(OwnCells));
 }
 
 void Board::await_step(std::int64_t step) {

@@ -42,6 +42,7 @@ class Board final : public group::Attachment {
  public:
   // The most that a rank can post in one step.
   static constexpr std::int64_t kBufferBytes = 256 << 10;
+  static constexpr int kBuffers = 4;  // of each rank
 
   // The communicator's board, or null if this collective must use messages; all ranks get the same
   // answer. Every rank calls it for the same collectives, as it may be one itself: a board is made
@@ -70,8 +71,7 @@ class Board final : public group::Attachment {
     std::int64_t& last_use = buffer_last_used_[turn() % kBuffers];
     if (last_use >= all_posted_) await_step(last_use + 1);
     last_use = step_;
-    if (!is_resident_ && spreads(length)) [[unlikely]]
-      make_resident();
+    make_resident_for(length);
     return buffer(rank_, length);
   }
 
@@ -196,7 +196,6 @@ class Board final : public group::Attachment {
 
  private:
   static constexpr int kNotes = 8;
-  static constexpr int kBuffers = 4;
   static constexpr int kStepsBeforeSpreading = 256;
   static constexpr std::int64_t kInlineBytes = 48;
   static constexpr std::uint8_t kOnlyCollects = 0x80;  // beside a signature's Call
@@ -230,6 +229,10 @@ class Board final : public group::Attachment {
   // On a busy board long postings take turns in a buffer, as they do in a wide ring.
   [[nodiscard]] bool spreads(std::int64_t length) const {
     return length >= transport::shm::kLongPayloadBytes && step_ >= kStepsBeforeSpreading;
+  }
+  void make_resident_for(std::int64_t length) {
+    if (!is_resident_ && spreads(length)) [[unlikely]]
+      make_resident();
   }
   [[gnu::cold]] void make_resident();
   void put_long(datatype::ConstBuffer data, std::int64_t offset, std::int64_t length);
