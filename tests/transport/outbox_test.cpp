@@ -39,5 +39,22 @@ TEST(Outbox, GivesEachByteAtItsPositionThroughShortWritesAndRewinds) {
   EXPECT_EQ(outbox.copied_bytes(), 0);
 }
 
+TEST(Outbox, GivesWhatIsSetApartByItselfAndFromWhereAWriteStopped) {
+  const std::array<std::byte, 100> lent{};
+  std::array<iovec, 3> pieces{};
+  Outbox outbox;
+  std::fill_n(outbox.append(8), 8, std::byte{});
+  outbox.append_lent(lent.data(), lent.size());
+  outbox.set_last_apart();
+  outbox.append_lent(lent.data(), 10);
+  EXPECT_EQ(outbox.unwritten(pieces), 1U);
+  EXPECT_TRUE(outbox.unwritten_apart().empty());
+  outbox.mark_written(8 + 30);
+  EXPECT_EQ(outbox.unwritten_apart().data(), &lent[30]);
+  EXPECT_EQ(outbox.unwritten_apart().size(), 70U);
+  outbox.mark_written(70);
+  EXPECT_TRUE(outbox.unwritten_apart().empty());
+}
+
 }  // namespace
 }  // namespace weft::transport::tcp

@@ -21,12 +21,14 @@ std::int64_t Link::try_lend(std::uint8_t kind, Label label, const std::byte* dat
   const auto is_up = [](const Stream* rail) { return rail->is_up(); };
   if (std::none_of(rails_.begin() + 1, rails_.end(), is_up)) {
     const std::int64_t piece = std::min(length, kLonePieceBytes);
-    return main().try_append_lent(kind, label, data, piece, kLonePieceBytes) ? piece : 0;
+    return main().try_append_lent(kind, label, data, piece, kLonePieceBytes, may_splice_) ? piece
+                                                                                          : 0;
   }
   const std::int64_t piece = std::min(length, kStripeBytes);
   for (std::size_t tries = 0; tries < rails_.size(); ++tries) {
     Stream& rail = *rails_[turn_++ % rails_.size()];
-    if (rail.is_up() && rail.try_append_lent(kind, label, data, piece, 0)) return piece;
+    if (rail.is_up() && rail.try_append_lent(kind, label, data, piece, 0, may_splice_))
+      return piece;
   }
   return 0;
 }

@@ -11,7 +11,8 @@ namespace weft::transport::tcp {
 
 class Link final : public RemoteLink {
  public:
-  explicit Link(Stream& main) : rails_{&main} {}
+  // Spliced pages cannot be recalled, so it `may_splice` only if a lost peer ends the job.
+  Link(Stream& main, bool may_splice) : rails_{&main}, may_splice_(may_splice) {}
 
   bool try_send(std::uint8_t kind, Label label, const datatype::ConstBuffer& data,
                 std::int64_t offset, std::int64_t length) override {
@@ -32,6 +33,7 @@ class Link final : public RemoteLink {
   [[nodiscard]] Stream& main() const { return *rails_[0]; }
 
   std::vector<Stream*> rails_;
+  bool may_splice_;
   std::size_t turn_ = 0;
   bool has_asked_for_rails_ = false;
 };

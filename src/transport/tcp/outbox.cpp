@@ -50,12 +50,22 @@ void Outbox::copy_last_lent() {
   std::copy_n(data, length, append(length));
 }
 
-std::size_t Outbox::unwritten(std::span<iovec> pieces) const {
-  auto run = std::partition_point(runs_.begin(), runs_.end(), [&](const Run& each) {
+std::deque<Outbox::Run>::const_iterator Outbox::first_unwritten() const {
+  return std::partition_point(runs_.begin(), runs_.end(), [&](const Run& each) {
     return each.start + each.size_bytes <= written_;
   });
+}
+
+std::span<const std::byte> Outbox::unwritten_apart() const {
+  const auto run = first_unwritten();
+  if (run == runs_.end() || !run->is_apart) return {};
+  return std::span(run->data, run->size_bytes).subspan(written_ - run->start);
+}
+
+std::size_t Outbox::unwritten(std::span<iovec> pieces) const {
   std::size_t used = 0;
-  for (; run != runs_.end() && used < pieces.size(); ++run) {
+  for (auto run = first_unwritten(); run != runs_.end() && used < pieces.size(); ++run) {
+    if (run->is_apart && used != 0) break;
     const std::int64_t skipped = std::max<std::int64_t>(written_ - run->start, 0);
     pieces[used++] = {const_cast<std::byte*>(run->data) + skipped,
                       static_cast<std::size_t>(run->size_bytes - skipped)};

@@ -25,11 +25,16 @@ class Outbox {
   std::byte* append(std::int64_t length);
   // The bytes are read whenever they are written, and never after the peer has them.
   void append_lent(const std::byte* data, std::int64_t length);
+  // Has what was appended last be written by itself, as `unwritten_apart` gives it.
+  void set_last_apart() { runs_.back().is_apart = true; }
   // Ends the loan of what was appended last.
   void copy_last_lent();
 
-  // Fills `pieces` with the first unwritten bytes, and returns how many it used.
+  // Fills `pieces` with the first unwritten bytes, and returns how many it used. It stops
+  // before later ones that are set apart.
   [[nodiscard]] std::size_t unwritten(std::span<iovec> pieces) const;
+  // The first unwritten bytes if they are set apart, and otherwise none.
+  [[nodiscard]] std::span<const std::byte> unwritten_apart() const;
   void mark_written(std::int64_t length);
 
   void confirm(std::int64_t position);
@@ -43,7 +48,10 @@ class Outbox {
     const std::byte* data = nullptr;
     std::int64_t start = 0;
     std::int64_t size_bytes = 0;
+    bool is_apart = false;
   };
+
+  [[nodiscard]] std::deque<Run>::const_iterator first_unwritten() const;
 
   std::deque<Run> runs_;  // in order, with no gaps
   Run spare_;             // so that a steady exchange allocates nothing

@@ -17,7 +17,7 @@ Link& Port::link_to(PeerId peer) {
   const auto known = links_.find(peer);
   if (known != links_.end()) return known->second;
   Stream& main = streams_.at({peer, static_cast<std::uint8_t>(lane_), 0});
-  return links_.try_emplace(peer, main).first->second;
+  return links_.try_emplace(peer, main, !directory_.survives_failures()).first->second;
 }
 
 Reader& Port::reader_of(Stream& stream) {

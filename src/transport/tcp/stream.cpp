@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "base/log.h"
+#include "transport/tcp/splice.h"
 
 namespace weft::transport::tcp {
 namespace {
@@ -56,25 +57,27 @@ bool Stream::try_write_long(std::uint8_t kind, Label label, const std::byte* dat
   const std::lock_guard guard(mutex_);
   if (is_given_up_) return true;
   if (outbox_.copied_bytes() > kWindowBytes) return false;
-  write_lent(kind, label, data, length);
+  append_lent(kind, label, data, length);
+  write();
   outbox_.copy_last_lent();
   return true;
 }
 
 bool Stream::try_append_lent(std::uint8_t kind, Label label, const std::byte* data,
-                             std::int64_t length, std::int64_t backlog_bytes) {
+                             std::int64_t length, std::int64_t backlog_bytes, bool may_splice) {
   const std::lock_guard guard(mutex_);
   if (is_given_up_ || outbox_.unwritten_bytes() > backlog_bytes) return false;
-  write_lent(kind, label, data, length);
+  append_lent(kind, label, data, length);
+  if (may_splice && length >= kShortestSplicedBytes) outbox_.set_last_apart();
+  write();
   return true;
 }
 
-void Stream::write_lent(std::uint8_t kind, Label label, const std::byte* data,
-                        std::int64_t length) {
+void Stream::append_lent(std::uint8_t kind, Label label, const std::byte* data,
+                         std::int64_t length) {
   append_header(kind, label, length, true);
   outbox_.append_lent(data, length);
   payload_end_ = outbox_.end();
-  write();
 }
 
 bool Stream::push() {
@@ -104,7 +107,16 @@ bool Stream::write() {
   }
   const std::int64_t before = outbox_.written();
   bool is_blocked = false;
+  // A socket that is full takes little at a time, and waits for the network, not for this core.
+  bool may_splice = !is_blocked_.load(std::memory_order_relaxed);
   while (!is_blocked && outbox_.unwritten_bytes() > 0) {
+    const std::span<const std::byte> lent = outbox_.unwritten_apart();
+    if (may_splice && std::ssize(lent) >= kShortestSplicedBytes) {
+      const std::int64_t taken = try_splice(socket_, lent);
+      outbox_.mark_written(taken);
+      may_splice = taken == std::ssize(lent);
+      continue;
+    }
     std::array<iovec, 32> pieces;
     const msghdr message{.msg_iov = pieces.data(), .msg_iovlen = outbox_.unwritten(pieces)};
     // The plain call has less to copy in.

@@ -63,7 +63,7 @@ class Stream {
   bool try_write_long(std::uint8_t kind, Label label, const std::byte* data, std::int64_t length);
   // False while more than `backlog_bytes` have not been written.
   bool try_append_lent(std::uint8_t kind, Label label, const std::byte* data, std::int64_t length,
-                       std::int64_t backlog_bytes);
+                       std::int64_t backlog_bytes, bool may_splice);
   // Writes what fits, and says whether anything did.
   bool push();
   // Confirms what has been read, if that is at least this much.
@@ -112,7 +112,7 @@ class Stream {
 
  private:
   std::byte* append_header(std::uint8_t kind, Label label, std::int64_t length, bool is_long);
-  void write_lent(std::uint8_t kind, Label label, const std::byte* data, std::int64_t length);
+  void append_lent(std::uint8_t kind, Label label, const std::byte* data, std::int64_t length);
   bool write();
   std::int64_t read_spill(std::byte* to, std::int64_t room_bytes);
   void close_socket();
